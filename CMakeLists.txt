@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.25)
+project(eigenwatch LANGUAGES CXX)
+
+option(EIGENWATCH_TESTS "Build the tests and the benchmark tools" OFF)
+option(EIGENWATCH_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+# No -march flags: the binary must run on any x86-64, and the kernels choose their instructions at run time.
+# Designated initializers leave members to their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fno-math-errno)
+if(EIGENWATCH_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+include(cmake/Dependencies.cmake)
+
+# One library a folder, from all the sources in it.
+function(eigenwatch_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(eigenwatch_${name} STATIC ${sources})
+  add_library(eigenwatch::${name} ALIAS eigenwatch_${name})
+  target_include_directories(eigenwatch_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(eigenwatch_${name} ${ARGN})
+endfunction()
+
+eigenwatch_library(core PUBLIC Eigen3::Eigen fmt::fmt PRIVATE Boost::headers hwy::hwy PkgConfig::lapack)
+eigenwatch_library(io PUBLIC eigenwatch::core nlohmann_json::nlohmann_json Threads::Threads
+                   PRIVATE FastFloat::fast_float PkgConfig::crypto PkgConfig::icu)
+eigenwatch_library(ingest PUBLIC eigenwatch::io
+                   PRIVATE FastFloat::fast_float simdjson::simdjson date::date-tz PkgConfig::archive PkgConfig::icu)
+eigenwatch_library(config PUBLIC eigenwatch::io)
+eigenwatch_library(store PUBLIC eigenwatch::io)
+eigenwatch_library(replay PUBLIC eigenwatch::ingest)
+eigenwatch_library(cli PUBLIC eigenwatch::replay eigenwatch::store eigenwatch::config CLI11::CLI11)
+
+add_executable(eigenwatch cli/main.cpp)
+target_link_libraries(eigenwatch PRIVATE eigenwatch::cli)

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/error.h"
+#include "core/names.h"
+#include "core/time.h"
+
+// Commands describe their options as data, so that only one file compiles the argument parser.
+namespace eigenwatch::cli {
+
+// The command line is wrong, not the data: exit status 2.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+struct Option {
+  enum Need { kOptional, kRequired };
+
+  std::string name;  // "--out", or a positional one such as "LOG"
+  std::string
+      value;  // what stands for its value in the help; empty for a flag, and "X..." for a repeatable one
+  std::string help;
+  Need need = kOptional;
+};
+
+// The typed getters throw a UsageError that names the option.
+class Arguments {
+ public:
+  std::map<std::string, std::vector<std::string>> given;
+
+  [[nodiscard]] bool flag(const std::string& name) const { return !all(name).empty(); }
+  [[nodiscard]] const std::vector<std::string>& all(const std::string& name) const { return given.at(name); }
+  [[nodiscard]] std::optional<std::string> text(const std::string& name) const;
+  [[nodiscard]] const std::string& required(const std::string& name) const { return all(name).back(); }
+  [[nodiscard]] std::optional<double> number(const std::string& name) const;
+  [[nodiscard]] std::optional<int> whole(const std::string& name) const;
+  [[nodiscard]] std::optional<Duration> duration(const std::string& name) const;
+
+  // Each value may be a list with commas, in which a name with a comma is quoted.
+  [[nodiscard]] std::vector<std::string> list(const std::string& name) const;
+
+  // Values of the form OLD=NEW.
+  [[nodiscard]] std::vector<std::pair<std::string, std::string>> pairs(const std::string& name) const;
+
+  template <typename Enum>
+  [[nodiscard]] std::optional<Enum> choice(const std::string& name) const {
+    const std::optional<std::string> value = text(name);
+    if (value && !from_name<Enum>(*value)) refuse_choice(name, {kNames<Enum>.begin(), kNames<Enum>.end()});
+    return value ? from_name<Enum>(*value) : std::nullopt;
+  }
+
+ private:
+  [[noreturn]] void refuse_choice(const std::string& name,
+                                  const std::vector<std::string_view>& choices) const;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string example;
+  std::vector<Option> options;
+  std::function<void(const Arguments&)> run;  // throws an Error if it fails
+  std::vector<Command> subcommands;
+};
+
+Command fit_command();
+Command inspect_command();
+Command replay_command();
+Command convert_command();
+Command revise_command();
+Command run_command();
+Command send_command();
+Command tail_command();
+Command asset_command();
+Command audit_command();
+Command demo_command();
+
+}  // namespace eigenwatch::cli

@@ -1,0 +1,120 @@
+#include "replay/fit.h"
+
+#include <fmt/format.h>
+
+#include "cli/log_arguments.h"
+#include "cli/model_report.h"
+#include "cli/terminal.h"
+#include "config/running_rule.h"
+#include "ingest/log/tag_sheet.h"
+#include "store/model_file.h"
+
+namespace eigenwatch::cli {
+namespace {
+
+FitOptions options_of(const Arguments& arguments, const Model* prior) {
+  FitOptions options{.components = arguments.whole("--components"),
+                     .variance = arguments.number("--variance"),
+                     .settle = arguments.duration("--settle").value_or(Duration::zero()),
+                     .mode_column = arguments.text("--mode-column"),
+                     .drivers = arguments.list("--drivers"),
+                     .forget = arguments.number("--forget").value_or(0)};
+  if (prior != nullptr) options.false_alarm_rate = prior->false_alarm_rate;
+  options.false_alarm_rate = arguments.number("--false-alarm-rate").value_or(options.false_alarm_rate);
+  options.max_modes = arguments.whole("--max-modes").value_or(options.max_modes);
+  try {
+    if (const auto rule = arguments.text("--running")) options.running = parse_running_rule(*rule);
+    validate(options);
+  } catch (const Error& error) {
+    throw UsageError("{}", error.what());
+  }
+  return options;
+}
+
+// An update keeps the model's sensors, period and conditions.
+void refuse_misplaced(const Arguments& arguments) {
+  if (!arguments.flag("--update")) {
+    if (arguments.flag("--forget")) throw UsageError("--forget goes with --update");
+    return;
+  }
+  for (const char* option : {"--ignore", "--running", "--settle", "--mode-column", "--drivers", "--period",
+                             "--resample", "--tags", "--rename", "--false-alarm-rate"}) {
+    if (arguments.flag(option))
+      throw UsageError("{} does not go with --update, which keeps the model's own; fit anew, or see `revise`",
+                       option);
+  }
+}
+
+std::string settings_of(const Arguments& arguments) {
+  std::vector<std::string> words;
+  for (const auto& [name, values] : arguments.given) {
+    if (name == "LOG" || name == "--out" || name == "--update" || name == "--tags") continue;
+    for (const std::string& value : values) words.push_back(fmt::format("{} {}", name, value));
+  }
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+void add_ranges(const Arguments& arguments, const Log& log, FitRequest& request) {
+  if (const auto from = arguments.text("--from"))
+    request.window.from = time_in(log, arguments, "--from", *from);
+  if (const auto to = arguments.text("--to")) request.window.to = time_in(log, arguments, "--to", *to);
+  if (request.window.from > request.window.to) throw UsageError("--from is later than --to");
+  for (const std::string& range : arguments.all("--exclude")) {
+    const std::size_t dots = range.find("..");
+    if (dots == std::string::npos) throw UsageError("--exclude takes FROM..TO, not \"{}\"", range);
+    request.excluded.push_back({time_in(log, arguments, "--exclude", range.substr(0, dots)),
+                                time_in(log, arguments, "--exclude", range.substr(dots + 2))});
+    if (request.excluded.back().from > request.excluded.back().to)
+      throw UsageError("--exclude {} ends before it starts", range);
+  }
+}
+
+void run(const Arguments& arguments) {
+  refuse_misplaced(arguments);
+  refuse_overwriting(arguments, {"--out"}, {"LOG", "--tags"});
+  FitRequest request{.sampling = sampling_of(arguments),
+                     .ignored = arguments.list("--ignore"),
+                     .renamings = arguments.pairs("--rename"),
+                     .settings = settings_of(arguments)};
+  if (const auto path = arguments.text("--update")) request.prior = load_model(*path).model;
+  request.options = options_of(arguments, request.prior.get());
+  if (const auto path = arguments.text("--tags"))
+    request.tag_sheet = read_tag_sheet(*path, arguments.text("--encoding"));
+  Log log = open_log(arguments);
+  add_ranges(arguments, log, request);
+
+  ProgressBar bar("Fitting");
+  FitResult result = fit(log, std::move(request), std::ref(bar));
+  bar.erase();
+  say(result.account);
+  write_model(encode_model(std::move(result.model)), arguments.required("--out"));
+}
+
+}  // namespace
+
+Command fit_command() {
+  return {"fit", "Learn a model from a log of normal running",
+          "eigenwatch fit january.csv --out pump-1.model.json",
+          with_log_options(with_sampling_options({
+              {"--out", "MODEL", "The model file to write", Option::kRequired},
+              {"--false-alarm-rate", "P", "The share of normal samples that may be flagged (default: 0.001)"},
+              {"--components", "K", "Components that T² and SPE retain (default: the best on held-out data)"},
+              {"--variance", "SHARE", "Or as many as hold this share of the variance, like 0.9"},
+              {"--ignore", "COL,...", "Columns to leave out"},
+              {"--from", "TIME", "The first time to learn from"},
+              {"--to", "TIME", "The last time to learn from"},
+              {"--exclude", "FROM..TO...", "A time range to leave out, such as a known fault"},
+              {"--running", "'TAG>X'", "Learn and watch only while this holds"},
+              {"--settle", "DURATION", "And only once it has held this long, like 30m"},
+              {"--mode-column", "COL", "A column whose value is the operating mode (default: find modes)"},
+              {"--max-modes", "N", "The most modes to find; 1 for none (default: 8)"},
+              {"--drivers", "COL,...", "Ambient and load tags, which may leave their trained range"},
+              {"--tags", "FILE", "A CSV of descriptions, units, instrument ranges and aliases"},
+              {"--rename", "OLD=NEW...", "Give a sensor a new name, and keep the old one as an alias"},
+              {"--update", "MODEL", "Fold the log into this model instead of starting afresh"},
+              {"--forget", "SHARE", "With --update: the share of the old data's weight to drop, like 0.5"},
+          })),
+          run};
+}
+
+}  // namespace eigenwatch::cli

@@ -1,0 +1,28 @@
+#include "cli/command.h"
+#include "cli/model_report.h"
+#include "cli/terminal.h"
+#include "store/model_file.h"
+#include "store/model_json.h"
+
+namespace eigenwatch::cli {
+namespace {
+
+void run(const Arguments& arguments) {
+  const std::string& path = arguments.required("MODEL");
+  const StoredModel stored = load_model(path);
+  print(arguments.flag("--json") ? to_text(model_description(*stored.model), 2)
+                                 : describe_model(*stored.model, path));
+}
+
+}  // namespace
+
+Command inspect_command() {
+  return {"inspect",
+          "Describe a model: sensors, components, limits and where it came from",
+          "eigenwatch inspect pump-1.model.json",
+          {{"MODEL", "MODEL", "The model file", Option::kRequired},
+           {"--json", "", "As JSON, with every loading"}},
+          run};
+}
+
+}  // namespace eigenwatch::cli

@@ -1,0 +1,82 @@
+#include <CLI/CLI.hpp>
+#include <list>
+
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "core/version.h"
+
+namespace eigenwatch::cli {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kWrongUsage = 2;
+
+struct Registered {
+  const Command* command;
+  CLI::App* app;
+};
+
+void add(const Command& command, CLI::App& parent, std::list<Registered>& registered) {
+  CLI::App* app = parent.add_subcommand(command.name, command.summary);
+  if (!command.example.empty()) app->footer("Example:\n  " + command.example);
+  for (const Option& option : command.options) {
+    if (option.value.empty()) {
+      app->add_flag(option.name)->description(option.help);
+      continue;
+    }
+    CLI::Option* added = app->add_option(option.name)->description(option.help)->type_name(option.value);
+    added->required(option.need == Option::kRequired);
+    if (option.value.ends_with("...")) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    if (option.value.ends_with("...") && added->get_positional()) added->expected(0, -1)->allow_extra_args();
+    if (added->get_positional()) added->type_name("");
+  }
+  for (const Command& subcommand : command.subcommands) add(subcommand, *app, registered);
+  if (command.run) {
+    registered.push_back({&command, app});
+  } else {
+    app->require_subcommand(1);
+  }
+}
+
+int run(int argc, char** argv) {
+  const std::vector<Command> commands{demo_command(),   fit_command(),     inspect_command(),
+                                      replay_command(), convert_command(), revise_command(),
+                                      run_command(),    send_command(),    tail_command(),
+                                      asset_command(),  audit_command()};
+  CLI::App app("Learns how a plant's sensors move together, watches them, and says which one has gone wrong.",
+               "eigenwatch");
+  app.set_version_flag("--version", fmt::format("eigenwatch {}", kVersion));
+  app.require_subcommand(0, 1);
+  app.footer("Start with: eigenwatch demo\nEach command has its own --help, with an example.");
+  app.get_formatter()->column_width(34);
+  std::list<Registered> registered;
+  for (const Command& command : commands) add(command, app, registered);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kWrongUsage;
+  }
+  for (const auto& [command, parsed] : registered) {
+    if (!parsed->parsed()) continue;
+    Arguments arguments;
+    for (const Option& option : command->options)
+      arguments.given[option.name] = parsed->get_option(option.name)->results();
+    command->run(arguments);
+    return 0;
+  }
+  say(app.help());
+  return kWrongUsage;
+}
+
+}  // namespace
+}  // namespace eigenwatch::cli
+
+int main(int argc, char** argv) {
+  namespace cli = eigenwatch::cli;
+  try {
+    return cli::run(argc, argv);
+  } catch (const std::exception& error) {
+    cli::say(std::string("eigenwatch: ") + error.what());
+    return dynamic_cast<const cli::UsageError*>(&error) != nullptr ? cli::kWrongUsage : cli::kFailed;
+  }
+}

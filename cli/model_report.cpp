@@ -1,0 +1,165 @@
+#include "cli/model_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "cli/terminal.h"
+#include "core/model/closed_form.h"
+#include "core/text.h"
+#include "core/train/advice.h"
+
+namespace eigenwatch::cli {
+namespace {
+
+using Lines = std::vector<std::string>;
+using Table = std::vector<std::vector<std::string>>;
+
+std::string mode_name(const Model& model, std::size_t index) {
+  const std::optional<double>& label = model.modes[index].label;
+  return fmt::format("Mode {}{}", index + 1,
+                     label && model.mode_sensor
+                         ? fmt::format(" ({} = {})", model.sensors[*model.mode_sensor].name, *label)
+                         : "");
+}
+
+std::string mode_summary(const Mode& mode) {
+  double rows = 0;
+  double alarms = 0;
+  Lines periods;
+  for (const HeldOutPeriod& period : mode.held_out) {
+    rows += static_cast<double>(period.rows);
+    alarms += static_cast<double>(period.false_alarms);
+    periods.push_back(percent(static_cast<double>(period.false_alarms), static_cast<double>(period.rows)));
+  }
+  return fmt::format(
+      "{} retained, holding {} of the variance.\n  Held-out false alarms: {}; period by period {}.",
+      count_of(mode.pca.components(), "component"), percent(mode.pca.explained(mode.pca.components())),
+      percent(alarms, rows), fmt::join(periods, " "));
+}
+
+std::string sensor_table(const Model& model, const Mode& mode) {
+  const Views views(mode.relationships);
+  Table rows{
+      {"sensor", "role", "mean", "scale", "lowest", "highest", "explained by others", "estimate good to"}};
+  for (std::size_t i = 0; i < model.sensors.size(); ++i) {
+    const Sensor& sensor = model.sensors[i];
+    const auto at = static_cast<Index>(i);
+    const auto number = [&](double value) {
+      return format_reading(value + sensor.offset, mode.pca.scale[at] / 100);
+    };
+    const double error =
+        2 * views.unit[at] * mode.habits[i].error / std::sqrt(views.precision[kLevel].diagonal[i]);
+    rows.push_back({sensor.label() + (sensor.unit.empty() ? "" : " [" + sensor.unit + "]"),
+                    std::string(name_of(sensor.role)), number(mode.pca.mean[at]),
+                    fmt::format("{:.4g}", mode.pca.scale[at]), number(sensor.lowest), number(sensor.highest),
+                    sensor.related() ? percent(share_explained(mode, views, i)) : "",
+                    sensor.related() ? fmt::format("± {:.2g}", error) : ""});
+  }
+  return table(rows);
+}
+
+std::string largest_loadings(const Model& model, const Vector& direction) {
+  std::vector<Index> order(direction.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](Index i) { return std::abs(direction[i]); });
+  order.resize(std::min<std::size_t>(order.size(), 4));
+  Lines loadings;
+  for (const Index i : order)
+    loadings.push_back(fmt::format("{} {:+.2f}", model.sensors[i].name, direction[i]));
+  return fmt::format("{}", fmt::join(loadings, ", "));
+}
+
+std::string component_table(const Model& model, const Mode& mode) {
+  constexpr Index kBeyond = 3;  // enough to see what the cut leaves
+  const Pca& pca = mode.pca;
+  Table rows{{"component", "singular value", "variance", "cumulative", "stability", "largest loadings"}};
+  for (Index c = 0; c < std::min(pca.components() + kBeyond, pca.rank()); ++c) {
+    const bool retained = c < pca.components();
+    rows.push_back({std::to_string(c + 1), fmt::format("{:.4g}", pca.singular_values[c]),
+                    percent(pca.explained(c + 1) - pca.explained(c)), percent(pca.explained(c + 1)),
+                    retained ? fmt::format("{:.2f}", mode.stability[c]) : "",
+                    retained ? largest_loadings(model, pca.directions.col(c)) : "not retained"});
+  }
+  return table(rows) +
+         "\n  Stability is the least cosine between a component and its match in a fit without one period; 1 "
+         "is firm.";
+}
+
+std::string limit_table(const Model& model, const Mode& mode) {
+  const Textbook closed = closed_form_limits(mode.pca, model.false_alarm_rate / 2);
+  const auto number = [](double value) { return fmt::format("{:.5g}", value); };
+  return table({{"limit", "calibrated", "closed form"},
+                {"T²", number(mode.textbook_limits.t2), number(closed.t2)},
+                {"SPE", number(mode.textbook_limits.spe), number(closed.spe)},
+                {"score", "1", ""}}) +
+         fmt::format("\n  Alerts follow the score. Condition number {:.4g}, at rank {}.",
+                     mode.pca.condition_number(), mode.pca.rank());
+}
+
+std::string period_table(const Model& model, const Mode& mode) {
+  Table rows{{"held-out period", "rows", "false alarms"}};
+  for (const HeldOutPeriod& period : mode.held_out) {
+    rows.push_back({format_range(period.from, period.to, model.provenance.timed), std::to_string(period.rows),
+                    percent(static_cast<double>(period.false_alarms), static_cast<double>(period.rows))});
+  }
+  return table(rows);
+}
+
+std::string provenance_table(const Model& model) {
+  const Provenance& origin = model.provenance;
+  Table rows{{"model hash", model.hash},
+             {"data", fmt::format("{}, {}, {}", list_of(origin.sources), count_of(origin.rows_read, "row"),
+                                  format_range(origin.from, origin.to, origin.timed))},
+             {"data hash", origin.data_hash},
+             {"settings", origin.settings.empty() ? "the defaults" : origin.settings},
+             {"fitted by", "eigenwatch " + origin.version}};
+  if (!origin.parent.empty()) rows.push_back({"made from", "model " + origin.parent});
+  return table(rows);
+}
+
+std::string summarize_model(const Model& model, const std::string& name) {
+  Lines lines{fmt::format("{}: {}model {} of {}, from {}{}, for {:.3g}% false alarms.", name,
+                          model.provisional ? "provisional " : "", short_hash(model.hash),
+                          count_of(model.sensors.size(), "sensor"),
+                          count_of(std::llround(model.rows()), "row"),
+                          model.period > Duration::zero() ? " every " + format_duration(model.period) : "",
+                          100 * model.false_alarm_rate)};
+  if (const auto& running = model.running) {
+    lines.push_back(
+        fmt::format("  Watches while {} {}{} {}{}.", model.sensors[running->sensor].name,
+                    running->above ? '>' : '<', running->inclusive ? "=" : "", running->threshold,
+                    running->settle > Duration::zero() ? ", after " + format_duration(running->settle) : ""));
+  }
+  for (std::size_t m = 0; m < model.modes.size(); ++m) {
+    const std::string heading =
+        fmt::format("{}, {}: ", mode_name(model, m), count_of(std::llround(model.modes[m].pca.rows), "row"));
+    lines.push_back("  " + (model.modes.size() > 1 ? heading : "") + mode_summary(model.modes[m]));
+  }
+  for (const std::string& note : model.notes) lines.push_back("  - " + note);
+  return fmt::format("{}", fmt::join(lines, "\n"));
+}
+
+}  // namespace
+
+void write_model(const StoredModel& stored, const std::string& path) {
+  write_file_atomically(path, stored.text);
+  const std::string summary = summarize_model(*stored.model, path);
+  path == "-" ? say(summary) : print(summary);
+}
+
+std::string describe_model(const Model& model, const std::string& name) {
+  Lines parts{summarize_model(model, name)};
+  for (std::size_t m = 0; m < model.modes.size(); ++m) {
+    const Mode& mode = model.modes[m];
+    if (model.modes.size() > 1) parts.push_back(mode_name(model, m));
+    parts.insert(parts.end(), {sensor_table(model, mode), component_table(model, mode),
+                               limit_table(model, mode), period_table(model, mode)});
+  }
+  parts.push_back(provenance_table(model));
+  return fmt::format("{}", fmt::join(parts, "\n\n"));
+}
+
+}  // namespace eigenwatch::cli

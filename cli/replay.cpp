@@ -1,0 +1,110 @@
+#include "replay/replay.h"
+
+#include "cli/log_arguments.h"
+#include "cli/replay_report.h"
+#include "cli/terminal.h"
+#include "core/text.h"
+#include "core/train/revision.h"
+#include "ingest/log/csv.h"
+#include "store/event_json.h"
+#include "store/model_file.h"
+
+namespace eigenwatch::cli {
+namespace {
+
+constexpr std::size_t kEventsShown = 40;
+
+// "pump-1.model.json" is the model of pump-1.
+std::string asset_of(const Path& model) {
+  Path stem = model.extension() == ".json" ? model.stem() : model.filename();
+  return (stem.extension() == ".model" ? stem.stem() : stem).string();
+}
+
+TimedFault parse_fault(const std::string& text, const Model& model, const Log& log,
+                       const Arguments& arguments) {
+  const std::vector<std::string> parts = split_fields(text, ',');
+  const auto kind = parts.size() >= 4 && parts.size() <= 5 ? from_name<Fault>(parts[1]) : std::nullopt;
+  const auto size = kind ? parse_value(parts[2]) : std::nullopt;
+  const auto length = parts.size() == 5 ? parse_value(parts[4]) : InjectedFault().length;
+  if (!size || !length || !(*length >= 1 && *length < 1e15)) {
+    throw UsageError("--inject takes SENSOR,KIND,SIZE,FROM[,SAMPLES], where KIND is one of {}; not \"{}\"",
+                     list_of({kNames<Fault>.begin(), kNames<Fault>.end()}), text);
+  }
+  return {{.sensor = require_sensor(model, parts[0]),
+           .fault = *kind,
+           .size = *size,
+           .length = static_cast<std::int64_t>(*length)},
+          time_in(log, arguments, "--inject", parts[3])};
+}
+
+void run(const Arguments& arguments) {
+  const std::vector<std::string> results{"--scores", "--alerts", "--validated"};
+  refuse_overwriting(arguments, results, {"LOG", "--model"});
+  ReplayRequest request{.asset = arguments.text("--asset").value_or(asset_of(arguments.required("--model"))),
+                        .max_age = arguments.duration("--max-age"),
+                        .silence = arguments.duration("--silence"),
+                        .partial = arguments.flag("--partial"),
+                        .labels = arguments.text("--labels")};
+  request.model = std::make_shared<PreparedModel>(load_model(arguments.required("--model")).model);
+  const Model& model = *request.model->model;
+  Log log = open_log(arguments);
+  for (const std::string& fault : arguments.all("--inject"))
+    request.faults.push_back(parse_fault(fault, model, log, arguments));
+
+  std::map<std::string, Output> outputs;
+  bool stdout_taken = false;
+  for (const std::string& option : results) {
+    if (arguments.flag(option)) outputs.try_emplace(option, arguments.required(option));
+    stdout_taken |= arguments.text(option) == "-" || arguments.text(option) == "/dev/stdout";
+  }
+  const auto output = [&](const std::string& option) {
+    return outputs.contains(option) ? &outputs.at(option) : nullptr;
+  };
+  request.scores = output("--scores");
+  request.validated = output("--validated");
+  std::vector<std::string> lines;
+  std::size_t events = 0;
+  request.on_event = [&, alerts = output("--alerts")](const Event& event) {
+    if (alerts != nullptr) alerts->write(to_text(to_json(event)) + '\n');
+    if (++events <= kEventsShown) lines.push_back(event_line(event, log.timed()));
+  };
+  Sensitivity sensitivity(request.model);
+  if (arguments.flag("--sensitivity"))
+    request.on_sample = [&](auto&... seen) { sensitivity.observe(seen...); };
+
+  ProgressBar bar("Replaying");
+  const ReplayResult result = replay(log, request, std::ref(bar));
+  for (auto& [option, file] : outputs) file.commit();
+  bar.erase();
+  say(result.account);
+  if (events > kEventsShown)
+    lines.push_back(
+        fmt::format("… and {}; --alerts FILE has them all.", count_of(events - kEventsShown, "more event")));
+  lines.push_back(summarize_replay(result, log.timed()));
+  if (arguments.flag("--sensitivity")) lines.push_back(summarize_sensitivity(sensitivity, model));
+  for (const std::string& line : lines) stdout_taken ? say(line) : print(line);
+}
+
+}  // namespace
+
+Command replay_command() {
+  return {
+      "replay", "Score history, and see what would have been caught",
+      "eigenwatch replay february.csv --model pump-1.model.json --alerts alerts.jsonl",
+      with_log_options({
+          {"--model", "MODEL", "The model file", Option::kRequired},
+          {"--asset", "NAME", "The asset's name in events (default: from the model file's name)"},
+          {"--scores", "FILE", "Write every sample's scores, as CSV"},
+          {"--alerts", "FILE", "Write the alert events, as JSON Lines"},
+          {"--validated", "FILE", "Write the readings, with flagged estimates for faulty ones, as CSV"},
+          {"--labels", "COL", "Compare with a column that is 0 in normal running"},
+          {"--inject", "SENSOR,KIND,SIZE,FROM[,SAMPLES]...",
+           "Put a fault into the log, like TI-101,bias,2.5,2026-03-01T08:00"},
+          {"--sensitivity", "", "Find the smallest bias that would be caught on each sensor"},
+          {"--partial", "", "Go on if the log lacks some of the model's sensors"},
+          {"--silence", "DURATION", "A gap this long is an alert; 0 for none (default: 10 periods or 5s)"},
+      }),
+      run};
+}
+
+}  // namespace eigenwatch::cli

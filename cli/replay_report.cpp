@@ -1,0 +1,94 @@
+#include "cli/replay_report.h"
+
+#include <fmt/format.h>
+
+#include "cli/terminal.h"
+#include "core/error.h"
+#include "core/statistics.h"
+#include "core/text.h"
+
+namespace eigenwatch::cli {
+namespace {
+
+std::string share(std::uint64_t part, std::uint64_t whole) {
+  return percent(static_cast<double>(part), static_cast<double>(whole));
+}
+
+std::string against_labels(const Backtest& counts, bool timed) {
+  std::vector<std::uint64_t> delays;
+  std::vector<Duration> times;
+  for (const Backtest::Episode& episode : counts.episodes) {
+    if (!episode.delay) continue;
+    delays.push_back(*episode.delay);
+    times.push_back(episode.delay_time);
+  }
+  std::vector<std::vector<std::string>> rows{
+      {"faults alerted", fmt::format("{} of {}", delays.size(), counts.episodes.size())},
+      {"faulty samples detected", fmt::format("{} of {}", share(counts.faulty_detected, counts.faulty),
+                                              fmt::group_digits(counts.faulty))},
+      {"false alarms", fmt::format("{} of {}", share(counts.normal_anomalous, counts.normal),
+                                   count_of(counts.normal, "normal sample"))},
+      {"normal time under alert", share(counts.normal_under_alert, counts.normal)},
+      {"alerts raised in normal time", std::to_string(counts.raised_while_normal)}};
+  if (!delays.empty()) {
+    rows.insert(rows.begin() + 1, {"median delay", count_of(median(delays), "sample") +
+                                                       (timed ? ", " + format_duration(median(times)) : "")});
+  }
+  return "\nAgainst the labels:\n" + table(rows);
+}
+
+}  // namespace
+
+std::string event_line(const Event& event, bool timed) {
+  const std::string when = timed ? format_time(event.time) : fmt::format("row {}", row_number(event.time));
+  return fmt::format("{}  {:7}  {:7}  {}", when, name_of(event.change), name_of(event.cause),
+                     printable(event.summary));
+}
+
+std::string summarize_replay(const ReplayResult& result, bool timed) {
+  const Backtest& counts = result.backtest;
+  std::string text = fmt::format(
+      "Scored {}: {} anomalous, {} under alert{}.\n", count_of(counts.samples, "sample"),
+      share(counts.anomalous, counts.samples), share(counts.under_alert, counts.samples),
+      counts.idle > 0 ? fmt::format(", {} stopped or between modes", share(counts.idle, counts.samples))
+                      : "");
+  std::vector<std::string> causes;
+  for (std::size_t cause = 0; cause < counts.raised.size(); ++cause) {
+    if (counts.raised[cause] > 0)
+      causes.push_back(fmt::format("{} {}", counts.raised[cause], kNames<Cause>[cause]));
+  }
+  text += counts.alerts() == 0
+              ? "No alerts"
+              : fmt::format("{} ({})", count_of(counts.alerts(), "alert"), fmt::join(causes, ", "));
+  if (timed && counts.covered > Duration::zero()) {
+    text += fmt::format(" in {}: {:.3g} a day", format_duration(counts.covered),
+                        static_cast<double>(counts.alerts()) * 86400 / to_seconds(counts.covered));
+  }
+  text += result.standing > 0 ? fmt::format("; {} standing at the end.", result.standing) : ".";
+  return counts.faulty + counts.normal > 0 ? text + against_labels(counts, timed) : text;
+}
+
+std::string summarize_sensitivity(const Sensitivity& sensitivity, const Model& model) {
+  if (sensitivity.stretches() == 0) {
+    throw Error("--sensitivity needs {} samples in a row without an alert, and the log has none",
+                Sensitivity::kLeadIn + Sensitivity::kFaultLength);
+  }
+  const std::vector<std::optional<double>> biases = sensitivity.smallest_biases();
+  std::vector<std::vector<std::string>> rows{{"sensor", "smallest bias", "in standard deviations"}};
+  for (std::size_t i = 0; i < biases.size(); ++i) {
+    const Sensor& sensor = model.sensors[i];
+    const double unit = model.modes.front().relationships.unit[static_cast<Index>(i)];
+    if (biases[i]) {
+      rows.push_back({sensor.label(), fmt::format("{:.3g} {}", *biases[i], sensor.unit),
+                      fmt::format("{:.2f}", *biases[i] / unit)});
+    } else {
+      rows.push_back({sensor.label(),
+                      sensor.role == Role::kChecked ? "none up to 10 standard deviations" : "not checked",
+                      ""});
+    }
+  }
+  return fmt::format("The smallest bias named within {} samples, in three quarters of {} on this log:\n{}",
+                     Sensitivity::kFaultLength, count_of(sensitivity.stretches(), "trial"), table(rows));
+}
+
+}  // namespace eigenwatch::cli

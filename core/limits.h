@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+
+namespace eigenwatch {
+
+// Input past these is refused. They are listed for users in docs/formats.md.
+constexpr std::size_t kMaxMessageBytes = std::size_t{1} << 20;
+constexpr std::size_t kMaxJsonDepth = 32;
+constexpr std::size_t kMaxLineBytes = std::size_t{16} << 20;
+constexpr std::size_t kMaxSensors = 2000;
+constexpr std::size_t kMaxLogTags = 50000;
+constexpr std::size_t kMaxAssets = 10000;
+constexpr std::size_t kMaxNameBytes = 256;
+
+}  // namespace eigenwatch

@@ -1,0 +1,59 @@
+#include "core/model/decompose.h"
+
+#include <algorithm>
+#include <complex>
+
+#define LAPACK_COMPLEX_CPP
+#define HAVE_LAPACK_CONFIG_H
+#include <lapacke.h>
+
+#include "core/error.h"
+
+extern "C" void openblas_set_num_threads(int);
+
+namespace eigenwatch {
+namespace {
+
+// OpenBLAS rounds differently on each thread count, and a model must not depend on it.
+[[maybe_unused]] const bool kSingleThreaded = (openblas_set_num_threads(1), true);
+
+void require_success(lapack_int status, const char* step) {
+  if (status != 0) throw Error("the {} failed (LAPACK status {})", step, status);
+}
+
+void fold(Matrix& root, Matrix& rows, Index triangular_rows) {
+  const auto width = static_cast<lapack_int>(root.cols());
+  const auto height = static_cast<lapack_int>(rows.rows());
+  if (height == 0 || width == 0) return;
+  const lapack_int block = std::min(width, width < 128 ? 4 : 16);
+  Matrix reflectors(block, width);
+  Matrix work(block, width);
+  require_success(
+      LAPACKE_dtpqrt_work(LAPACK_COL_MAJOR, height, width, static_cast<lapack_int>(triangular_rows), block,
+                          root.data(), width, rows.data(), height, reflectors.data(), block, work.data()),
+      "QR update");
+}
+
+}  // namespace
+
+void fold_rows(Matrix& root, Matrix rows) { fold(root, rows, 0); }
+
+void fold_triangle(Matrix& root, Matrix triangle) { fold(root, triangle, triangle.rows()); }
+
+Matrix inverse_from_root(Matrix root) {
+  const auto size = static_cast<lapack_int>(root.cols());
+  require_success(LAPACKE_dpotri(LAPACK_COL_MAJOR, 'U', size, root.data(), size), "inversion");
+  return root.selfadjointView<Eigen::Upper>();
+}
+
+Svd svd(Matrix square) {
+  const auto size = static_cast<lapack_int>(square.cols());
+  Vector values(size);
+  Matrix transposed(size, size);
+  require_success(LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'O', size, size, square.data(), size, values.data(),
+                                 nullptr, 1, transposed.data(), size),
+                  "SVD");
+  return {values, transposed.transpose()};
+}
+
+}  // namespace eigenwatch

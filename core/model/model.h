@@ -1,0 +1,154 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/model/channels.h"
+#include "core/model/pca.h"
+#include "core/model/running.h"
+#include "core/names.h"
+#include "core/reading.h"
+#include "core/resampling.h"
+#include "core/time.h"
+
+namespace eigenwatch {
+
+enum class Role {
+  kChecked,   // checked against the others
+  kDriver,    // ambient or load: explains the others, and may go where training did not
+  kConstant,  // never moved in training
+  kSwitch,    // on/off, or a set-point with a few values
+  kRetired,
+};
+template <>
+inline constexpr auto kNames<Role> = std::to_array<std::string_view>({"checked", "driver", "constant",
+                                                                      "switch", "retired"});
+
+struct Sensor {
+  std::string name;
+  std::vector<std::string> aliases;  // former names too
+  std::string description;
+  std::string unit;
+  std::optional<double> range_low;  // the instrument's range: readings beyond it are impossible
+  std::optional<double> range_high;
+  Role role = Role::kChecked;
+  double lowest = 0;  // the range seen in training
+  double highest = 0;
+  double offset = 0;                  // subtracted from every reading, after a rebaseline
+  std::vector<double> missing_codes;  // values such as -9999 that training showed to mean "no reading"
+  std::uint32_t missing_limit = 0;    // this many missing in a row is a fault
+
+  // Whether it takes part in the relations between sensors.
+  [[nodiscard]] bool related() const { return role == Role::kChecked || role == Role::kDriver; }
+
+  [[nodiscard]] bool can_read(double reading) const {
+    return std::abs(reading) < kAbsurd && reading >= range_low.value_or(reading) &&
+           reading <= range_high.value_or(reading);
+  }
+
+  // The old name stays as an alias, so that old logs and standing alerts still find it.
+  void rename(std::string new_name) {
+    aliases.push_back(std::exchange(name, std::move(new_name)));
+    std::erase(aliases, name);
+  }
+
+  [[nodiscard]] std::string label() const {
+    return description.empty() ? name : name + " (" + description + ")";
+  }
+};
+
+// The relations between sensors in each view. Factors are in the sensors' own units, so that they merge.
+struct Relationships {
+  Vector unit;         // each sensor's spread; 0 leaves it out
+  Matrix lag_weights;  // sensors × kLags
+  Vector wander;       // variance, in units², of the drift that training was too short to rule out
+  std::array<Factor, kViews> factors;
+};
+
+// Where each channel reaches a score of 1, in standardized residuals.
+struct ChannelLimits {
+  Vector centre;  // the usual value; 0 unless the channel is squared
+  Vector bound;   // the distance from the centre to the limit
+};
+
+struct Limits {
+  std::array<Vector, kViews> clip;  // no more of a residual than this enters an average
+  std::array<double, kViews> distance_clip{};
+  std::array<ChannelLimits, kSensorChannels.size()> sensor;
+  ChannelLimits asset;  // an entry for each asset channel
+};
+
+// How a healthy sensor behaved in held-out training data.
+struct Habits {
+  double error = 1;                // its residual's spread, as a multiple of what the relations expect
+  double memory = 0;               // the residual's correlation with the previous one
+  double persistence = 0;          // and with the one kPersistenceLag samples before
+  std::uint32_t still_limit = 0;   // this many repeats of a value is stuck; 0 for no limit
+  std::optional<double> rests_at;  // a value it may hold for any time, such as a closed valve's 0
+};
+constexpr int kPersistenceLag = 16;
+
+struct HeldOutPeriod {
+  Time from;
+  Time to;
+  std::uint64_t rows = 0;
+  std::uint64_t false_alarms = 0;
+};
+
+// One operating condition, with its own PCA, relations and limits.
+struct Mode {
+  std::optional<double> label;  // the mode column's value, where modes come from a column
+  Pca pca;
+  Vector stability;          // for each component, the least cosine between it and its match in a fold's fit
+  Textbook textbook_limits;  // of T² and SPE, calibrated out of sample
+  Relationships relationships;
+  Limits limits;
+  std::vector<Habits> habits;
+  std::vector<HeldOutPeriod> held_out;
+};
+
+struct Provenance {
+  std::string version;
+  std::string data_hash;
+  std::string parent;  // the model that this one was made from
+  std::vector<std::string> sources;
+  std::string settings;
+  bool timed = true;  // false where the log had no times, and rows were numbered
+  Time from;
+  Time to;
+  std::uint64_t rows_read = 0;
+};
+
+// Immutable once fitted, and known by its hash.
+struct Model {
+  std::string hash;  // set by whoever stores or loads it
+  std::vector<Sensor> sensors;
+  std::vector<Mode> modes;
+  std::optional<std::size_t> mode_sensor;
+  std::uint32_t transition = 0;  // how many samples a change of mode may take
+  std::optional<RunningCondition> running;
+  Duration period{};  // zero if unknown
+  Resampling resampling = Resampling::kMean;
+  double false_alarm_rate = 0;
+  bool provisional = false;
+  Provenance provenance;
+  std::vector<std::string> notes;  // what the fit left out and why, and what it cannot promise
+
+  [[nodiscard]] double rows() const;
+  [[nodiscard]] std::vector<std::string> sensor_names() const;
+
+  // By its name or an alias.
+  [[nodiscard]] std::optional<std::size_t> find_sensor(std::string_view name) const;
+};
+
+// Whether samples this far apart are too far for one to predict the next.
+inline bool is_gap(Duration step, Duration period) {
+  return period > Duration::zero() && (step < Duration::zero() || step - period > period * 3 / 2);
+}
+
+}  // namespace eigenwatch

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "core/model/model.h"
+#include "core/model/reconstruction.h"
+
+namespace eigenwatch {
+
+// A mode's relationships, ready for scoring. Immutable, so any number of streams can share one.
+struct Views {
+  Vector mean;
+  Vector unit;
+  Vector gain;  // 1 / unit, or 0
+  Floats lag_weights;
+  Floats change_mean;
+  std::array<Precision, kViews> precision;
+
+  explicit Views(const Relationships& relationships);
+
+  [[nodiscard]] std::size_t size() const { return precision[kLevel].size; }
+  [[nodiscard]] std::size_t width() const { return precision[kLevel].width; }
+
+  void standardize(std::span<const double> sample, float* standardized) const;
+
+  // The lags of a stream that has no past yet.
+  [[nodiscard]] Floats unknown_lags() const;
+};
+
+using ViewResiduals = std::array<Residuals, kViews>;
+
+// Works out the residuals of a stream's samples in every view.
+class ViewSolver {
+ public:
+  explicit ViewSolver(const Views& views);
+
+  // Moves `lags` on. A view that has nothing to go on has null residuals.
+  ViewResiduals solve(const float* standardized, const SensorSet& held, Floats& lags);
+
+  [[nodiscard]] const Reconstruction& view(View which) const { return reconstruction_[which]; }
+  Reconstruction& view(View which) { return reconstruction_[which]; }
+
+ private:
+  const Views* views_;
+  Floats change_;
+  std::array<Reconstruction, kViews> reconstruction_;
+};
+
+}  // namespace eigenwatch

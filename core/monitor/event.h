@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/names.h"
+#include "core/reading.h"
+#include "core/time.h"
+
+namespace eigenwatch {
+
+struct Model;
+
+enum class Change { kRaised, kUpdated, kCleared };
+template <>
+inline constexpr auto kNames<Change> = std::to_array<std::string_view>({"raised", "updated", "cleared"});
+
+enum class Cause {
+  kSensor,   // one instrument disagrees with the rest
+  kProcess,  // the relations between many have changed
+  kRegime,   // the relations hold, at an operating point not seen in training
+  kData,     // missing, impossible, stale or silent
+};
+template <>
+inline constexpr auto kNames<Cause> = std::to_array<std::string_view>({"sensor", "process", "regime",
+                                                                       "data"});
+
+enum class Fault { kBias, kDrift, kStuck, kNoise, kSpike, kRange, kMissing };
+template <>
+inline constexpr auto kNames<Fault> = std::to_array<std::string_view>({"bias", "drift", "stuck", "noise",
+                                                                       "spike", "range", "missing"});
+
+enum class Severity { kAdvisory, kWarning, kCritical };
+template <>
+inline constexpr auto kNames<Severity> = std::to_array<std::string_view>({"advisory", "warning", "critical"});
+
+// All in the sensor's own units, at the event's time. NaN where unknown.
+struct Suspect {
+  std::string sensor;
+  std::optional<Fault> fault;
+  double reading = kNoValue;
+  double estimate = kNoValue;
+  double uncertainty = kNoValue;  // the true value is within this of the estimate, 19 times in 20
+  double size = kNoValue;         // the offset of a bias or drift; the standard deviation of noise
+};
+
+struct Event {
+  Change change = Change::kRaised;
+  std::string id;
+  std::string asset;
+  Time time;
+  Time onset;
+  Cause cause = Cause::kSensor;
+  Severity severity = Severity::kWarning;
+  std::vector<Suspect> suspects;  // likeliest first
+  double score = 0;
+  std::string summary;
+
+  // The evidence: the model in service, its mode, and the sample as it was read.
+  std::shared_ptr<const Model> model;
+  std::size_t mode = 0;
+  std::vector<double> readings;
+};
+
+// The same asset, onset and subject give the same id, so that a replay repeats the live one.
+std::string alert_id(std::string_view asset, Time onset, std::string_view subject);
+
+}  // namespace eigenwatch

@@ -1,0 +1,193 @@
+#include "core/monitor/monitor.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/monitor/judgement.h"
+#include "core/monitor/modes.h"
+#include "core/monitor/raw_checks.h"
+#include "core/monitor/timing.h"
+
+namespace eigenwatch {
+namespace {
+
+// The score of a sample that raw checks fail, or that cannot be scored.
+constexpr float kFailedScore = 10;
+
+// Renumbers sensors for another model, and drops those it lacks or has retired.
+void carry_over(SensorSet& sensors, const Model& from, const Model& to) {
+  SensorSet kept;
+  for (const std::size_t sensor : sensors) {
+    const auto found = to.find_sensor(from.sensors[sensor].name);
+    if (found && to.sensors[*found].role != Role::kRetired) kept.push_back(*found);
+  }
+  sensors = std::move(kept);
+}
+
+}  // namespace
+
+Duration default_silence_limit(Duration period) {
+  using namespace std::chrono_literals;
+  return period > Duration::zero() ? std::max<Duration>(10 * period, 5s) : Duration::zero();
+}
+
+Monitor::Monitor(std::string asset, std::shared_ptr<const PreparedModel> model,
+                 std::optional<Duration> silence_limit)
+    : scene_(std::move(asset), std::move(model)), silence_limit_(silence_limit) {}
+
+float Monitor::reported_score() const {
+  float score = std::isfinite(scene_.score) ? scene_.score : kFailedScore;
+  for (const Alert& alert : scene_.state.alerts) {
+    if (!alert.holds_sensors()) continue;
+    for (const std::size_t sensor : alert.sensors) {
+      const bool failing = alert.topic != Topic::kDisagreement && scene_.state.tallies[sensor].good == 0;
+      score = std::max(score, failing ? kFailedScore : scene_.state.trail.evidence.against(sensor));
+    }
+  }
+  return score;
+}
+
+Activity Monitor::watch(bool follows) {
+  MonitorState& state = scene_.state;
+  const bool notable = clean_readings(scene_);
+  const bool known_mode = follow_mode_column(scene_);
+  if (!follows) scene_.detector.forget_past(state.trail);
+  scene_.score = scene_.detector.step(scene_.clean, scene_.held, state.trail);
+  const bool changing = known_mode && is_changing_mode(scene_);
+  const float judged_score = scene_.relations_detector ? scene_.relations_detector->step(
+                                                             scene_.clean, scene_.held, state.relations_trail)
+                                                       : scene_.score;
+  std::ranges::copy(scene_.clean, state.history.push(scene_.time, follows).begin());
+
+  const bool caught = notable && check_raw(scene_);
+  if (changing || !known_mode) {
+    state.history.opening = state.history.end - 1;
+    scene_.score = 0;
+    return changing ? Activity::kChangingMode : Activity::kUnknownMode;
+  }
+  for (Rebaselining& rebaselining : state.rebaselining) {
+    const double offset = scene_.clean[rebaselining.sensor] - scene_.judge().estimate(rebaselining.sensor);
+    if (is_missing(offset) || judged_score > 1) continue;
+    rebaselining.sum += offset;
+    ++rebaselining.count;
+  }
+  if (caught) {
+    // What a stuck sensor has added to the evidence against its neighbours goes with it.
+    scene_.judged_trail() = scene_.diagnoser().trail(scene_.held);
+    state.pressure = 0;
+  } else {
+    judge_evidence(scene_, judged_score);
+  }
+  return Activity::kRunning;
+}
+
+Assessment Monitor::step(const Sample& sample) {
+  MonitorState& state = scene_.state;
+  const bool follows = check_arrival(scene_, sample.time, silence_limit());
+  std::ranges::copy(sample.values, scene_.readings.begin());
+  scene_.carried.assign(sample.carried.begin(), sample.carried.end());
+
+  Assessment result{.activity = Activity::kStopped};
+  const bool was_running = !state.gate.stopped && !state.gate.restarted;
+  if (!model().running || state.gate.admits(*model().running, sample.time, sample.values)) {
+    if (!was_running || sample.restarts) scene_.restart();
+    result.activity = watch(follows);
+    scene_.score = reported_score();
+    const auto on_sensor = [](const Alert& alert) { return alert.holds_sensors(); };
+    const bool unseen = std::ranges::all_of(scene_.clean, is_missing);
+    if (unseen) scene_.score = kFailedScore;
+    result.anomalous = scene_.score > 1 || std::ranges::any_of(state.alerts, on_sensor);
+  } else {
+    // Nothing is judged in a stop, but T² and SPE still describe the sample.
+    clean_readings(scene_);
+    for (Tally& tally : state.tallies) tally = {.moved = tally.moved};
+    scene_.detector.step(scene_.clean, scene_.held, state.trail);
+    scene_.score = 0;
+  }
+  scene_.publish();
+  result.score = scene_.score;
+  result.alert = !state.alerts.empty();
+  result.mode = state.mode.current;
+  return result;
+}
+
+void Monitor::tick(Duration quiet) { check_silence(scene_, quiet, silence_limit()); }
+
+Validated Monitor::validated(std::size_t sensor) const {
+  const bool held = std::ranges::count(scene_.held, sensor) > 0 && !scene_.is_rebaselining(sensor);
+  if (!held && !is_missing(scene_.clean[sensor])) return {scene_.readings[sensor]};
+  // The relations were learnt on a running asset, from sensors that were there.
+  const bool stopped = scene_.state.gate.stopped || scene_.state.gate.restarted;
+  if (stopped || std::ranges::all_of(scene_.clean, is_missing)) return {};
+  const double estimate = scene_.assess(sensor).estimate;
+  return {estimate, !is_missing(estimate)};
+}
+
+void Monitor::begin_rebaseline(std::size_t sensor) {
+  if (scene_.is_rebaselining(sensor)) return;
+  scene_.state.rebaselining.push_back({sensor});
+  if (Alert* alert = scene_.holder_of(sensor); alert != nullptr && alert->sensors.size() == 1) {
+    scene_.clear(*alert, fmt::format("{} is being rebaselined.", model().sensors[sensor].label()));
+  } else if (alert != nullptr) {
+    std::erase(alert->sensors, sensor);
+    scene_.update(*alert);
+  }
+  scene_.refresh();
+  scene_.publish();
+}
+
+void Monitor::adopt(std::shared_ptr<const PreparedModel> model) {
+  const Model& from = scene_.model();
+  const Model& to = *model->model;
+  Scene next(scene_.asset, model);
+  for (Alert alert : std::vector(scene_.state.alerts)) {
+    const Alert before = alert;
+    for (SensorSet* set : {&alert.sensors, &alert.ever_involved, &alert.accusation.lookalikes})
+      carry_over(*set, from, to);
+    const bool about_sensors =
+        alert.holds_sensors() || alert.topic == Topic::kDriverRange || alert.topic == Topic::kConstantMoved;
+    const bool unjudged = alert.topic == Topic::kDisagreement && !alert.sensors.empty() &&
+                          !to.sensors[alert.sensors.front()].related();
+    if ((about_sensors && alert.sensors.empty()) || unjudged ||
+        (alert.topic == Topic::kUnknownMode && !to.mode_sensor)) {
+      scene_.clear(before, "Its sensors are no longer watched.");
+      continue;
+    }
+    if (alert.topic == Topic::kDisagreement) alert.accusation.sensor = alert.sensors.front();
+    alert.calm = alert.back = 0;
+    alert.patience = 1;
+    next.state.alerts.push_back(std::move(alert));
+  }
+  scene_.publish();
+
+  const MonitorState& old = scene_.state;
+  for (std::size_t sensor = 0; sensor < from.sensors.size(); ++sensor) {
+    const auto found = to.find_sensor(from.sensors[sensor].name);
+    if (!found) continue;
+    next.state.tallies[*found] = old.tallies[sensor];
+    next.readings[*found] = scene_.readings[sensor];
+    const bool pending =
+        scene_.is_rebaselining(sensor) && to.sensors[*found].offset == from.sensors[sensor].offset;
+    if (pending && to.sensors[*found].related()) next.state.rebaselining.push_back({*found});
+  }
+  next.time = scene_.time;
+  next.events = std::move(scene_.events);
+  next.state.last_time = old.last_time;
+  next.state.gate = old.gate;
+  next.state.recent_ids = old.recent_ids;
+  next.state.history = History(to.sensors.size(), old.history.end);
+  next.refresh();
+  scene_ = std::move(next);
+}
+
+void Monitor::restore(MonitorState saved) {
+  scene_.state = std::move(saved);
+  scene_.detector = Detector(*scene_.prepared, scene_.state.mode.current, Scope::kEverything);
+  scene_.relations_detector.reset();
+  scene_.refresh();
+}
+
+}  // namespace eigenwatch

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/monitor/scene.h"
+
+namespace eigenwatch {
+
+enum class Activity { kRunning, kStopped, kChangingMode, kUnknownMode };
+template <>
+inline constexpr auto kNames<Activity> = std::to_array<std::string_view>({"running", "stopped", "changing",
+                                                                          "unknown"});
+
+// What a monitor makes of one sample.
+struct Assessment {
+  float score = 0;         // all evidence together; above 1 is past the limit
+  bool anomalous = false;  // the score is, or a sensor is held to be faulty
+  bool alert = false;      // an alert stands
+  Activity activity = Activity::kRunning;
+  std::size_t mode = 0;
+};
+
+// A sensor's reading if it can be trusted, or else its estimate. NaN if there is neither.
+struct Validated {
+  double value = kNoValue;
+  bool estimated = false;
+};
+
+// After this long without a sample an asset is silent, unless its user says otherwise.
+Duration default_silence_limit(Duration period);
+
+// Watches one asset, in replay and live alike. The same inputs always give the same events: samples,
+// ticks, new models and operators' actions. Not thread-safe.
+class Monitor {
+ public:
+  Monitor(std::string asset, std::shared_ptr<const PreparedModel> model,
+          std::optional<Duration> silence_limit = {});
+
+  // Allocates nothing unless an alert is being raised or reviewed.
+  Assessment step(const Sample& sample);
+
+  // Says that no sample has come for this long.
+  void tick(Duration quiet);
+
+  // Says that the present silence is reported elsewhere, as that of a whole input.
+  void excuse_silence() { scene_.state.gap_excused = true; }
+
+  // Alerts carry over by sensor name or alias, and clear once the new model finds nothing wrong.
+  void adopt(std::shared_ptr<const PreparedModel> model);
+
+  // From now on the sensor is not judged or used, and its offset from the others is measured.
+  void begin_rebaseline(std::size_t sensor);
+
+  // Events since the caller last emptied this.
+  std::vector<Event>& events() { return scene_.events; }
+
+  // Of the last sample.
+  Textbook textbook() { return scene_.detector.textbook(scene_.clean); }
+  [[nodiscard]] Validated validated(std::size_t sensor) const;
+
+  [[nodiscard]] const std::shared_ptr<const PreparedModel>& prepared() const { return scene_.prepared; }
+  [[nodiscard]] const Model& model() const { return scene_.model(); }
+  [[nodiscard]] const MonitorState& state() const { return scene_.state; }
+  [[nodiscard]] Duration silence_limit() const {
+    return silence_limit_.value_or(default_silence_limit(model().period));
+  }
+
+  // `saved` must come from a monitor with the same model.
+  void restore(MonitorState saved);
+
+ private:
+  Activity watch(bool follows);
+  [[nodiscard]] float reported_score() const;
+
+  Scene scene_;
+  std::optional<Duration> silence_limit_;
+};
+
+}  // namespace eigenwatch

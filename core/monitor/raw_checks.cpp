@@ -1,0 +1,204 @@
+#include "core/monitor/raw_checks.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/monitor/judgement.h"
+
+namespace eigenwatch {
+namespace {
+
+// A reading this many trained ranges outside the trained range is no measurement.
+constexpr double kImpossibleSpans = 1000;
+
+constexpr std::int64_t kGoodToClear = 5;
+constexpr std::int64_t kMovesToClear = 3;
+constexpr std::int64_t kDisplacedPatience = 4;
+constexpr float kStillOff = 0.5F;       // of the limit for one sample
+constexpr SampleNumber kSameOnset = 2;  // faults that begin this close together are one alert
+
+constexpr double kDriverMargin = 0.05;  // of the trained range
+constexpr std::int64_t kOutsideToRaise = 2;
+constexpr std::int64_t kInsideToResume = 30;
+constexpr std::int64_t kInsideToClear = 200;  // so that a daily cycle across the edge is one advisory
+constexpr std::int64_t kNoticeSamples = 5;
+
+bool is_possible(const Sensor& sensor, double reading) {
+  if (!sensor.can_read(reading)) return false;
+  const double reach = kImpossibleSpans * (sensor.highest - sensor.lowest);
+  const double value = reading - sensor.offset;
+  return !sensor.related() || (value >= sensor.lowest - reach && value <= sensor.highest + reach);
+}
+
+bool is_stuck(const Tally& tally, const Habits& habits) {
+  return habits.still_limit > 0 && tally.still >= habits.still_limit && tally.last != habits.rests_at;
+}
+
+// Puts a sensor under an alert of this topic: one that began at the same time, or its own.
+void report(Scene& scene, Topic topic, std::size_t sensor, std::int64_t duration) {
+  const SampleNumber onset = scene.now() + 1 - duration;
+  if (Alert* holder = scene.holder_of(sensor); holder != nullptr && topic <= Topic::kImpossible) {
+    if (holder->topic == topic || holder->sensors.size() > 1) return;
+    // A sensor that alternates between dead and absurd is one trouble, already told.
+    if (holder->topic >= Topic::kMissing && topic >= Topic::kMissing) return;
+    const bool told = topic == Topic::kStuck && holder->accusation.fault == Fault::kStuck &&
+                      holder->accusation.lookalikes.empty();
+    holder->topic = topic;
+    holder->calm = 0;
+    scene.state.tallies[sensor].good = 0;
+    if (!told) scene.update(*holder);
+    return;
+  }
+  scene.state.tallies[sensor].good = 0;
+  for (Alert& alert : scene.state.alerts) {
+    const bool together = topic == Topic::kDriverRange || std::abs(alert.onset - onset) <= kSameOnset;
+    if (alert.topic != topic || !together) continue;
+    if (std::ranges::count(alert.sensors, sensor) > 0) return;
+    alert.sensors.push_back(sensor);
+    scene.update(alert);
+    return;
+  }
+  scene.raise(
+      {.topic = topic, .sensors = {sensor}, .onset_time = scene.state.history.time(onset), .onset = onset});
+  if (topic == Topic::kStuck) withdraw_explained(scene, scene.state.alerts.back());
+}
+
+void raise_for(Scene& scene, std::size_t index) {
+  const Sensor& sensor = scene.model().sensors[index];
+  const Habits& habits = scene.detector.mode().habits[index];
+  Tally& tally = scene.state.tallies[index];
+  if (tally.impossible) {
+    report(scene, Topic::kImpossible, index, 1);
+  } else if (tally.missing >= sensor.missing_limit) {
+    report(scene, Topic::kMissing, index, tally.missing);
+  } else if (sensor.related() && tally.missing == 0 && is_stuck(tally, habits)) {
+    // A sensor that has been driven somewhere new may rest there, at an end stop or between coarse steps.
+    const Alert* holder = scene.holder_of(index);
+    const bool displaced = holder != nullptr && holder->topic == Topic::kDisagreement &&
+                           holder->accusation.fault != Fault::kStuck &&
+                           holder->onset + kSameOnset < scene.now() - tally.still;
+    const bool saturated = tally.last <= sensor.lowest || tally.last >= sensor.highest;
+    const bool excused = displaced ? saturated || tally.still < kDisplacedPatience * habits.still_limit
+                                   : saturated && scene.find(Topic::kProcess) != nullptr;
+    if (!excused) report(scene, Topic::kStuck, index, tally.still);
+  }
+  if (tally.outside >= kOutsideToRaise) report(scene, Topic::kDriverRange, index, tally.outside);
+  if (sensor.role == Role::kConstant && !tally.moved && tally.missing == 0 && !tally.impossible &&
+      tally.last != sensor.lowest) {
+    tally.moved = true;
+    report(scene, Topic::kConstantMoved, index, 1);
+  }
+}
+
+// Returns whether the alert is over.
+bool follow(Scene& scene, Alert& alert) {
+  const std::vector<Tally>& tallies = scene.state.tallies;
+  if (alert.topic == Topic::kConstantMoved) return ++alert.calm > kNoticeSamples;
+  if (alert.topic == Topic::kDriverRange) {
+    const bool outside =
+        std::ranges::any_of(alert.sensors, [&](std::size_t sensor) { return tallies[sensor].outside > 0; });
+    alert.calm = outside ? 0 : alert.calm + 1;
+    return alert.calm >= kInsideToClear;
+  }
+  if (!alert.holds_sensors() || alert.topic == Topic::kDisagreement) return false;
+
+  const auto recovered = [&](std::size_t sensor) {
+    return tallies[sensor].good >= (alert.topic == Topic::kStuck ? kMovesToClear : kGoodToClear);
+  };
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(alert.sensors, recovered));
+  if (count == 0) return false;
+  const std::size_t first = alert.sensors.front();
+  const Evidence& evidence = scene.judged_trail().evidence;
+  if (alert.topic == Topic::kStuck && alert.sensors.size() == 1 && evidence.against(first) > 1 &&
+      std::abs(evidence.sensor[kLevelChannel][first]) > kStillOff) {
+    // It moves again, but still disagrees.
+    alert.topic = Topic::kDisagreement;
+    alert.accusation = {.sensor = first, .onset = alert.onset};
+    alert.noticed = alert.onset;
+    alert.next_review = 0;
+    scene.update(alert);
+    return false;
+  }
+  for (const std::size_t sensor : alert.sensors) {
+    if (!recovered(sensor)) continue;
+    scene.state.history.blank(sensor, scene.now() + 1 - kMovesToClear);
+    scene.state.trail.evidence.forget(sensor);
+    scene.judged_trail().evidence.forget(sensor);
+  }
+  if (count == alert.sensors.size()) return true;
+  std::erase_if(alert.sensors, recovered);
+  scene.update(alert);
+  return false;
+}
+
+}  // namespace
+
+bool clean_readings(Scene& scene) {
+  const std::vector<Sensor>& sensors = scene.model().sensors;
+  const std::vector<Habits>& habits = scene.detector.mode().habits;
+  bool notable = !scene.state.alerts.empty();
+  for (std::size_t i = 0; i < sensors.size(); ++i) {
+    const Sensor& sensor = sensors[i];
+    Tally& tally = scene.state.tallies[i];
+    const double reading = scene.readings[i];
+    double value = reading - sensor.offset;
+    tally.impossible = false;
+    if (sensor.role == Role::kRetired) {
+      scene.clean[i] = kNoValue;
+      continue;
+    }
+    const bool familiar = value >= sensor.lowest && value <= sensor.highest;
+    if (!familiar) {
+      notable = true;
+      const bool missing = is_missing(reading) || std::ranges::count(sensor.missing_codes, reading) > 0;
+      tally.impossible = !missing && !is_possible(sensor, reading);
+      if (missing || tally.impossible) {
+        scene.clean[i] = kNoValue;
+        tally.missing = missing ? tally.missing + 1 : 0;
+        // A sensor that often drops a reading has recovered once most of them arrive.
+        tally.good = missing ? std::clamp<std::int64_t>(tally.good - 2, 0, kGoodToClear) : 0;
+        continue;
+      }
+    }
+    scene.clean[i] = value;
+    tally.missing = 0;
+    if (sensor.role == Role::kDriver) {
+      const double margin = kDriverMargin * (sensor.highest - sensor.lowest);
+      tally.outside =
+          value < sensor.lowest - margin || value > sensor.highest + margin ? tally.outside + 1 : 0;
+    }
+    if (value != tally.last) {
+      tally.last = value;
+      tally.still = 1;
+      ++tally.good;
+    } else if (scene.carried.empty() ||
+               scene.carried[i] == 0) {  // a tag that reports by exception is only steady
+      notable |= ++tally.still >= habits[i].still_limit && habits[i].still_limit > 0;
+      const Alert* holder = notable ? scene.holder_of(i) : nullptr;
+      if (holder == nullptr || holder->topic != Topic::kStuck) ++tally.good;
+    } else {
+      ++tally.good;
+    }
+  }
+  return notable;
+}
+
+bool check_raw(Scene& scene) {
+  std::vector<Alert>& alerts = scene.state.alerts;
+  for (std::size_t i = alerts.size(); i-- > 0;) {
+    if (follow(scene, alerts[i])) scene.clear(alerts[i]);
+  }
+  const std::uint64_t before = scene.holdings;
+  for (std::size_t sensor = 0; sensor < scene.clean.size(); ++sensor) {
+    if (scene.model().sensors[sensor].role != Role::kRetired && !scene.is_rebaselining(sensor))
+      raise_for(scene, sensor);
+  }
+  return scene.holdings != before;
+}
+
+bool is_extrapolating(Scene& scene) {
+  const Alert* alert = scene.find(Topic::kDriverRange);
+  return alert != nullptr && alert->calm < kInsideToResume;
+}
+
+}  // namespace eigenwatch

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+
+namespace eigenwatch {
+
+// A reading that was reported without a usable value.
+constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
+
+// A sensor that a message did not mention. It is a NaN too, so past the aligner it counts as missing.
+constexpr double kAbsent = std::bit_cast<double>(std::uint64_t{0x7ff8'0000'0000'0ab5});
+
+// No instrument reads this much. Larger values are error codes such as the largest float.
+constexpr double kAbsurd = 1e30;
+
+inline bool is_missing(double reading) { return std::isnan(reading); }
+
+inline bool is_absent(double reading) {
+  return std::bit_cast<std::uint64_t>(reading) == std::bit_cast<std::uint64_t>(kAbsent);
+}
+
+}  // namespace eigenwatch

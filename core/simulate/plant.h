@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/random.h"
+
+namespace eigenwatch {
+
+// A simulated pump station. Temperatures, pressures, flows and vibrations follow a few hidden causes
+// (load, ambient temperature, supply pressure), each with its own lag and noise.
+class Plant {
+ public:
+  // The seed sets the course of events, and `design` which plant it is: runs with one design share a model.
+  // Past the first twelve sensors come more units like the first, each with a load of its own.
+  explicit Plant(std::uint64_t seed, std::size_t sensors = 12, std::uint64_t design = 0);
+
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
+  // A sensor's standard deviation in normal running, roughly.
+  [[nodiscard]] double spread(std::size_t sensor) const { return sensors_[sensor].spread; }
+
+  // Moves the load's set-point, in standard deviations of its normal wander. All sensors follow.
+  void set_load(double load) { load_ = load; }
+
+  // Opens a leak, which breaks the balance between the first unit's flows and pressures. 1 is a clear one.
+  void set_leak(double leak) { leak_ = leak; }
+
+  const std::vector<double>& next();
+
+ private:
+  static constexpr std::size_t kCauses = 3;
+
+  struct Instrument {
+    double nominal;
+    double spread;
+    std::array<double, kCauses> weights;
+    double response;  // the share of a change that shows after one sample
+    double noise;
+    double leak;
+    double state = 0;
+  };
+
+  Random random_;
+  std::vector<std::string> names_;
+  std::vector<Instrument> sensors_;
+  std::vector<double> causes_;  // ambient and supply, then each unit's load
+  std::vector<double> readings_;
+  double load_ = 0;
+  double leak_ = 0;
+};
+
+}  // namespace eigenwatch

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <chrono>
+
+namespace eigenwatch {
+
+// The core never reads a clock: every time comes in with the data.
+using Duration = std::chrono::nanoseconds;
+using Time = std::chrono::sys_time<Duration>;
+
+inline double to_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+
+// Times far apart overflow a plain difference, and one wild timestamp must not do that.
+inline Duration elapsed(Time from, Time to) {
+  Duration::rep difference = 0;
+  if (__builtin_sub_overflow(to.time_since_epoch().count(), from.time_since_epoch().count(), &difference)) {
+    return to > from ? Duration::max() : Duration::min();
+  }
+  return Duration(difference);
+}
+
+}  // namespace eigenwatch

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/model/evidence.h"
+#include "core/train/training_set.h"
+
+namespace eigenwatch {
+
+// Every training row's residuals under a fit that did not see its block.
+class HeldOut {
+ public:
+  HeldOut(Index rows, Index sensors);
+
+  void score(const TrainingSet& set, Span block, const Views& views);
+
+  [[nodiscard]] Index rows() const { return distances_.rows(); }
+  [[nodiscard]] ViewResiduals at(Index row) const;
+
+  // One sensor's residuals in one view, without the missing ones.
+  [[nodiscard]] std::vector<float> series(View view, Index sensor) const;
+
+ private:
+  using FloatRows = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+  std::array<FloatRows, kViews> residuals_;
+  FloatRows distances_;  // NaN where a view had nothing to go on
+  Eigen::MatrixXi untrusted_;
+};
+
+// Sets the mode's limits, so that all channels together pass them at `rate`, and its record of held-out
+// false alarms. `counted` has 1 for each sensor that is checked.
+void calibrate(const HeldOut& held_out, const TrainingSet& set, const std::vector<Span>& blocks,
+               const Floats& counted, double rate, Mode& mode);
+
+}  // namespace eigenwatch

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "core/model/factor.h"
+#include "core/train/training_set.h"
+
+namespace eigenwatch {
+
+// The factors of contiguous blocks of rows, from which a fit without any of them is two merges away.
+class Folds {
+ public:
+  // `prior` is part of every fit.
+  Folds(const Rows& rows, const std::vector<Span>& blocks, const Factor& prior);
+
+  [[nodiscard]] const Factor& all() const { return before_.back(); }
+
+  // The fit without the blocks from `first` to `last`, both included.
+  [[nodiscard]] Factor without(std::size_t first, std::size_t last) const;
+
+ private:
+  std::vector<Factor> before_;  // [i]: the prior and the blocks before i
+  std::vector<Factor> after_;   // [i]: the blocks from i on
+};
+
+// Blocks in time order: neighbouring rows resemble each other, so shuffled folds would flatter the model.
+std::vector<Span> fold_blocks(Index rows, Index columns);
+
+}  // namespace eigenwatch

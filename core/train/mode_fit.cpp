@@ -1,0 +1,164 @@
+#include "core/train/mode_fit.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/model/decompose.h"
+#include "core/reading.h"
+#include "core/statistics.h"
+#include "core/train/calibration.h"
+#include "core/train/completion.h"
+#include "core/train/folds.h"
+#include "core/train/habits.h"
+#include "core/train/rank.h"
+#include "core/train/wander.h"
+
+namespace eigenwatch {
+namespace {
+
+constexpr auto kPast = static_cast<Index>(kLags);
+
+bool has_past(const TrainingSet& set, Index row) {
+  return row >= kPast &&
+         std::all_of(set.follows.begin() + row - kPast + 1, set.follows.begin() + row + 1, std::identity());
+}
+
+// Each sensor's regression on its own past. Other sensors' pasts add little, and cost the square.
+Matrix fit_lag_weights(const TrainingSet& set, const Vector& unit, const Vector& wander) {
+  Matrix weights = Matrix::Zero(set.columns(), kPast);
+  Rows lagged(set.rows(), kPast + 1);
+  for (Index sensor = 0; sensor < set.columns(); ++sensor) {
+    Index count = 0;
+    for (Index row = 0; row < set.rows() && unit[sensor] > 0; ++row) {
+      if (!has_past(set, row)) continue;
+      for (Index lag = 1; lag <= kPast; ++lag) lagged(count, lag - 1) = set.values(row - lag, sensor);
+      lagged(count, kPast) = set.values(row, sensor);
+      if (!lagged.row(count).hasNaN()) ++count;
+    }
+    if (count < 10) continue;
+    Factor factor(kPast + 1);
+    factor.add(lagged.topRows(count));
+    // The prediction must hold wherever the sensor may wander to, which moves past and present alike.
+    fold_rows(factor.root,
+              Matrix::Constant(1, kPast + 1,
+                               unit[sensor] * std::sqrt(2 * wander[sensor] * factor.rows)));
+    const auto past = factor.root.topLeftCorner(kPast, kPast);
+    if (past.diagonal().cwiseAbs().minCoeff() < 1e-6 * unit[sensor]) continue;
+    weights.row(sensor) = past.triangularView<Eigen::Upper>().solve(factor.root.col(kPast).head(kPast));
+  }
+  return weights;
+}
+
+// What each reading adds to its own past, for the rows that have one, and the blocks that those fall into.
+std::pair<Rows, std::vector<Span>> changes(const TrainingSet& set, const Matrix& weights,
+                                           const std::vector<Span>& blocks) {
+  Rows result(set.rows(), set.columns());
+  std::vector<Span> parts;
+  Index count = 0;
+  for (const Span& block : blocks) {
+    parts.push_back({count, 0});
+    for (Index row = block.first; row < block.end(); ++row) {
+      if (!has_past(set, row)) continue;
+      result.row(count) = set.values.row(row);
+      for (Index lag = 1; lag <= kPast; ++lag) {
+        result.row(count) -= set.values.row(row - lag).cwiseProduct(weights.col(lag - 1).transpose());
+      }
+      ++count;
+      ++parts.back().count;
+    }
+  }
+  result.conservativeResize(count, Eigen::NoChange);
+  return {completed(result), parts};
+}
+
+Rows slow_averages(Rows rows) {
+  const Eigen::RowVectorXd origin = rows.row(0);
+  rows.rowwise() -= origin;
+  Eigen::RowVectorXd average = rows.colwise().mean();
+  for (auto row : rows.rowwise()) {
+    average += kSlowWeight * (row - average);
+    row = origin + average;
+  }
+  return rows;
+}
+
+// Limits rest on the old and the new rows in proportion to their numbers.
+void blend(const Mode& prior, double prior_share, Mode& mode) {
+  const auto mix = [&](auto& fresh, const auto& old) {
+    fresh = (1 - prior_share) * fresh + prior_share * old;
+  };
+  const auto mix_channel = [&](ChannelLimits& fresh, const ChannelLimits& old) {
+    mix(fresh.centre, old.centre);
+    mix(fresh.bound, old.bound);
+  };
+  for (std::size_t view = 0; view < kViews; ++view) {
+    mix(mode.limits.clip[view], prior.limits.clip[view]);
+    mix(mode.limits.distance_clip[view], prior.limits.distance_clip[view]);
+  }
+  for (std::size_t c = 0; c < kSensorChannels.size(); ++c)
+    mix_channel(mode.limits.sensor[c], prior.limits.sensor[c]);
+  mix_channel(mode.limits.asset, prior.limits.asset);
+  for (std::size_t sensor = 0; sensor < mode.habits.size(); ++sensor) {
+    Habits& fresh = mode.habits[sensor];
+    const Habits& old = prior.habits[sensor];
+    mix(fresh.error, old.error);
+    mix(fresh.memory, old.memory);
+    mix(fresh.persistence, old.persistence);
+    fresh.still_limit = std::max(fresh.still_limit, old.still_limit);
+    if (old.rests_at) fresh.rests_at = old.rests_at;
+  }
+}
+
+}  // namespace
+
+Mode fit_mode(const ModeInputs& inputs) {
+  const auto& [set, sensors, unit, options, all_rows, prior] = inputs;
+  const Rows levels = completed(set.values);
+  const std::vector<Span> blocks = fold_blocks(set.rows(), set.columns());
+
+  Mode mode;
+  Relationships& relationships = mode.relationships;
+  relationships.unit = unit;
+  relationships.wander = wander_of(levels, unit);
+  relationships.factors.fill(Factor(set.columns()));
+  double prior_share = 0;
+  if (prior == nullptr) {
+    relationships.lag_weights = fit_lag_weights(set, unit, relationships.wander);
+  } else {
+    relationships.lag_weights = prior->relationships.lag_weights;
+    relationships.factors = prior->relationships.factors;
+    for (Factor& factor : relationships.factors) factor.forget(1 - options.forget);
+    const double old_rows = relationships.factors[kLevel].rows;
+    prior_share =
+        old_rows / (old_rows + (all_rows != nullptr ? all_rows->rows : static_cast<double>(set.rows())));
+    relationships.wander =
+        (1 - prior_share) * relationships.wander + prior_share * prior->relationships.wander;
+  }
+
+  const std::array<Folds, kViews> folds{
+      Folds(levels, blocks, relationships.factors[kLevel]),
+      std::apply([&](const Rows& rows,
+                     const auto& parts) { return Folds(rows, parts, relationships.factors[kChange]); },
+                 changes(set, relationships.lag_weights, blocks)),
+      Folds(slow_averages(levels), blocks, relationships.factors[kTrend])};
+  if (all_rows != nullptr) relationships.factors[kLevel].merge(*all_rows);
+  for (std::size_t view = all_rows != nullptr ? kLevel + 1 : kLevel; view < kViews; ++view) {
+    relationships.factors[view] = folds[view].all();
+  }
+  fit_components(levels, blocks, folds[kLevel], options, mode);
+
+  HeldOut held_out(set.rows(), set.columns());
+  Relationships rest = relationships;
+  for (std::size_t b = 0; b < blocks.size(); ++b) {
+    for (std::size_t view = 0; view < kViews; ++view) rest.factors[view] = folds[view].without(b, b);
+    held_out.score(set, blocks[b], Views(rest));
+  }
+  calibrate(held_out, set, blocks, checked_sensors(sensors), options.false_alarm_rate, mode);
+  for (Index sensor = 0; sensor < set.columns(); ++sensor) {
+    mode.habits.push_back(learn_habits(set, sensor, held_out.series(kLevel, sensor)));
+  }
+  if (prior != nullptr) blend(*prior, prior_share, mode);
+  return mode;
+}
+
+}  // namespace eigenwatch

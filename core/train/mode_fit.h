@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "core/model/model.h"
+#include "core/train/options.h"
+#include "core/train/training_set.h"
+
+namespace eigenwatch {
+
+struct ModeInputs {
+  const TrainingSet& set;  // screened
+  const std::vector<Sensor>& sensors;
+  const Vector& unit;
+  const FitOptions& options;
+  const Factor* all_rows = nullptr;  // where `set` is a sample of a longer stream: the factor of all of it
+  const Mode* prior = nullptr;       // the mode that these rows are folded into
+};
+
+// Fits one mode's relations and PCA, and calibrates them out of sample.
+Mode fit_mode(const ModeInputs& inputs);
+
+}  // namespace eigenwatch

@@ -1,0 +1,97 @@
+#include "core/train/rank.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "core/train/tail.h"
+
+namespace eigenwatch {
+namespace {
+
+constexpr Index kMostComponentsTried = 100;
+constexpr Index kMostRowsTried = 1000;
+
+// Fewer components win unless more are clearly better.
+constexpr double kErrorTolerance = 1.02;
+
+Matrix standardize(const Pca& pca, const Rows& rows, Span block) {
+  return (rows.middleRows(block.first, block.count).rowwise() - pca.mean.transpose()) * pca.gain.asDiagonal();
+}
+
+// For 1, 2, … components: the error of reconstructing each held-out reading from the other sensors (Qin
+// and Dunia). A sensor that they reconstruct worse than its mean does counts as given its mean.
+Vector reconstruction_errors(const Pca& pca, Matrix residual, Index most) {
+  const Eigen::ArrayXd by_mean = residual.colwise().squaredNorm();
+  Eigen::ArrayXd own_weight = Eigen::ArrayXd::Zero(residual.cols());
+  Vector errors(most);
+  for (Index component = 0; component < most; ++component) {
+    const auto direction = pca.directions.col(component);
+    const Vector scores = residual * direction;
+    residual.noalias() -= scores * direction.transpose();
+    own_weight += direction.array().square();
+    const Eigen::ArrayXd error =
+        residual.colwise().squaredNorm().transpose().array() / (1 - own_weight).square();
+    errors[component] = (own_weight < 0.999).select(error.min(by_mean), by_mean).sum();
+  }
+  return errors;
+}
+
+Index choose_rank(const Pca& pca, const std::vector<Pca>& fits, const Rows& rows,
+                  const std::vector<Span>& blocks, const FitOptions& options) {
+  const Index most = std::min(pca.rank(), static_cast<Index>(pca.rows) - 2);
+  if (options.components) {
+    if (*options.components > most) {
+      throw Error("{} were asked for, but these data support at most {}",
+                  count_of(*options.components, "component"), most);
+    }
+    return *options.components;
+  }
+  Index count = 1;
+  if (options.variance) {
+    while (count < most && pca.explained(count) < *options.variance) ++count;
+    return count;
+  }
+  const Index tried = std::min(most, kMostComponentsTried);
+  Vector errors = Vector::Zero(tried);
+  for (std::size_t b = 0; b < blocks.size(); ++b) {
+    const Matrix held_out = standardize(fits[b], rows, blocks[b]);
+    const auto spread = Eigen::seq(0, Eigen::last, 1 + held_out.rows() / kMostRowsTried);
+    errors += reconstruction_errors(fits[b], held_out(spread, Eigen::all), tried);
+  }
+  while (errors[count - 1] > kErrorTolerance * errors.minCoeff() + 1e-12 * errors[0]) ++count;
+  return count;
+}
+
+}  // namespace
+
+void fit_components(const Rows& rows, const std::vector<Span>& blocks, const Folds& folds,
+                    const FitOptions& options, Mode& mode) {
+  Pca& pca = mode.pca;
+  pca = decompose(mode.relationships.factors[kLevel]);
+  if (pca.rank() == 0) throw Error("no sensor varies in the {} of one mode", count_of(rows.rows(), "row"));
+  std::vector<Pca> fits;
+  for (std::size_t b = 0; b < blocks.size(); ++b) fits.push_back(decompose(folds.without(b, b)));
+  pca.retain(choose_rank(pca, fits, rows, blocks, options));
+
+  mode.stability = Vector::Ones(pca.components());
+  std::vector<float> t2;
+  std::vector<float> spe;
+  for (std::size_t b = 0; b < blocks.size(); ++b) {
+    Pca& fit = fits[b];
+    const Matrix cosines = (fit.directions.transpose() * pca.directions).cwiseAbs();
+    mode.stability = mode.stability.cwiseMin(cosines.colwise().maxCoeff().transpose());
+    fit.retain(std::min(pca.components(), fit.rank()));
+    Vector work;
+    for (Index row = blocks[b].first; row < blocks[b].end(); ++row) {
+      const Textbook statistics =
+          fit.statistics({rows.row(row).data(), static_cast<std::size_t>(rows.cols())}, work);
+      t2.push_back(static_cast<float>(std::min(statistics.t2, 1e12)));
+      spe.push_back(static_cast<float>(std::min(statistics.spe, 1e12)));
+    }
+  }
+  const Target rate{options.false_alarm_rate / 2};
+  mode.textbook_limits = {upper_limit(std::move(t2), rate), upper_limit(std::move(spe), rate)};
+}
+
+}  // namespace eigenwatch

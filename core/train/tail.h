@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+// From a statistic's held-out values, in time order, to the limit that it will pass at a given rate.
+namespace eigenwatch {
+
+struct Target {
+  double rate = 0;
+  double weight = 1;  // of the moving average that the values are, which says how few of them are independent
+};
+
+// For a statistic that scatters about zero: the limit on its size. `least_spread` is a floor under its
+// standard deviation, and `extra_variance` allows for what the values could not show.
+double two_sided_limit(std::vector<float> values, const Target& target, double least_spread,
+                       double extra_variance);
+
+// For a sum of squares.
+double upper_limit(std::vector<float> values, const Target& target);
+
+}  // namespace eigenwatch

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/monitor/aligner.h"
+
+namespace eigenwatch {
+
+// Decoded readings on their way from one stage to the next.
+struct Batch {
+  struct Entry {
+    Time time;
+    std::uint32_t source = 0;  // the file or the asset
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;
+    std::uint32_t offset = 0;  // into `values`
+  };
+
+  std::vector<Entry> entries;
+  std::vector<double> values;
+
+  // Returns the place for the values, all absent so far.
+  std::span<double> add(Time time, std::size_t source, std::size_t first, std::size_t count) {
+    const std::size_t offset = values.size();
+    entries.push_back({time, static_cast<std::uint32_t>(source), static_cast<std::uint32_t>(first),
+                       static_cast<std::uint32_t>(count), static_cast<std::uint32_t>(offset)});
+    values.resize(offset + count, kAbsent);
+    return std::span(values).subspan(offset);
+  }
+
+  void drop_last() {
+    values.resize(entries.back().offset);
+    entries.pop_back();
+  }
+
+  [[nodiscard]] Readings readings(const Entry& entry) const {
+    return {entry.time, entry.first, std::span(values).subspan(entry.offset, entry.count)};
+  }
+};
+
+}  // namespace eigenwatch

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ingest/log/text_file.h"
+
+// Lines and fields. It is written here because the dialect is not known until the fields have been seen.
+namespace eigenwatch {
+
+struct Dialect {
+  char delimiter = ',';  // a space stands for any run of spaces and tabs
+  char newline = '\n';
+  bool quoting = true;
+};
+
+// Takes the next line off `text`, without its end. A quoted field may hold line breaks.
+std::string_view take_line(std::string_view& text, const Dialect& dialect);
+
+// Walks the fields of a line. Each comes trimmed and without its quotes.
+class Fields {
+ public:
+  Fields(std::string_view line, char delimiter);
+
+  [[nodiscard]] bool done() const { return at_ == nullptr; }
+  std::string_view next();
+
+  // Takes the next field if it is nothing but a plain number, which nearly all are.
+  bool next_number(char decimal, double& value);
+
+ private:
+  void pass_delimiter(const char* stop);
+
+  const char* at_;
+  const char* end_;
+  char delimiter_;
+};
+
+// A field as text: doubled quotes made single.
+std::string field_text(std::string_view field);
+
+std::vector<std::string> split_fields(std::string_view line, char delimiter);
+
+// Reads a file from `offset` on in pieces that end with a line.
+class ChunkReader {
+ public:
+  ChunkReader(const TextFile& file, std::uint64_t offset, Dialect dialect)
+      : file_(file), offset_(offset), dialect_(dialect) {}
+
+  // Throws an Error at a line longer than the limit.
+  std::optional<std::string> next();
+
+ private:
+  const TextFile& file_;
+  std::uint64_t offset_;
+  Dialect dialect_;
+};
+
+}  // namespace eigenwatch

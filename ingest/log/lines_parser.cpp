@@ -1,0 +1,54 @@
+#include "ingest/log/lines_parser.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ingest/log/csv.h"
+#include "ingest/message/decoder.h"
+
+namespace eigenwatch {
+namespace {
+
+constexpr std::size_t kMostAssetsListed = 16;
+
+void add_report(const Message& message, const Report& report, std::vector<std::size_t>& numbers,
+                Parsed& parsed) {
+  const std::span<const TagReading> readings = message.readings_of(report);
+  numbers.clear();
+  for (const TagReading& reading : readings) numbers.push_back(parsed.tag_number(reading.tag));
+  const auto [first, last] = std::ranges::minmax(numbers);
+  const std::span<double> values = parsed.batch.add(*report.time, 0, first, last + 1 - first);
+  for (std::size_t i = 0; i < readings.size(); ++i) values[numbers[i] - first] = readings[i].value;
+}
+
+}  // namespace
+
+Parsed parse_json_lines(std::string_view text, const std::optional<std::string>& asset) {
+  Parsed parsed;
+  MessageDecoder decoder;
+  std::vector<std::size_t> numbers;
+  for (; !text.empty(); ++parsed.lines) {
+    const std::string_view line = trim(take_line(text, {.quoting = false}));
+    if (line.empty()) continue;
+    const Message& message = decoder.decode(line);
+    if (!message.rejections.empty()) {
+      parsed.flaw(Flaw::kBad, fmt::format("no sensor message ({}): {}", name_of(message.rejections.front()),
+                                          excerpt(line)));
+    }
+    for (const Report& report : message.reports) {
+      const bool listed = report.asset.empty() || std::ranges::count(parsed.assets, report.asset) > 0;
+      if (!listed && (parsed.assets.size() < kMostAssetsListed || report.asset == asset))
+        parsed.assets.emplace_back(report.asset);
+      if (asset && !report.asset.empty() && report.asset != *asset) continue;
+      if (report.time) {
+        add_report(message, report, numbers, parsed);
+      } else {
+        parsed.flaw(Flaw::kFatal, "the message has no time, and a log has no clock to give it one");
+      }
+    }
+  }
+  return parsed;
+}
+
+}  // namespace eigenwatch

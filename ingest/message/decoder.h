@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/names.h"
+#include "core/time.h"
+
+namespace eigenwatch {
+
+// Why a message, or one part of a batch, was skipped.
+enum class Rejection {
+  kTooLarge,
+  kInvalidJson,
+  kTooDeep,
+  kBadShape,
+  kBadTime,
+  kUnknownAsset,
+  kUnknownSensors,
+  kLate,
+  kRepeated
+};
+template <>
+inline constexpr auto kNames<Rejection> =
+    std::to_array<std::string_view>({"too_large", "invalid_json", "too_deep", "bad_shape", "bad_time",
+                                     "unknown_asset", "unknown_sensors", "late", "repeated"});
+
+struct TagReading {
+  std::string_view tag;
+  double value;  // NaN for a bad quality or a value that is no number
+};
+
+// Readings that share a time and a sender.
+struct Report {
+  std::string_view asset;  // empty if the message names none
+  std::optional<Time> time;
+  std::optional<std::uint64_t> sequence;
+  bool tag_is_topic = false;
+  std::size_t first = 0;  // into Message::readings
+  std::size_t count = 0;
+};
+
+struct Message {
+  std::vector<Report> reports;
+  std::vector<TagReading> readings;
+  std::vector<Rejection> rejections;
+
+  [[nodiscard]] std::span<const TagReading> readings_of(const Report& report) const {
+    return std::span(readings).subspan(report.first, report.count);
+  }
+};
+
+// Reads sensor messages in any of the shapes in docs/formats.md. Not thread-safe.
+class MessageDecoder {
+ public:
+  MessageDecoder();
+  MessageDecoder(const MessageDecoder&) = delete;
+  MessageDecoder& operator=(const MessageDecoder&) = delete;
+  ~MessageDecoder();
+
+  // The result is valid until the next call, and while `topic` is.
+  const Message& decode(std::string_view payload, std::string_view topic = {});
+
+ private:
+  class Reader;
+  std::unique_ptr<Reader> reader_;
+};
+
+}  // namespace eigenwatch

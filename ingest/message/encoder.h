@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/monitor/aligner.h"
+
+namespace eigenwatch {
+
+// Writes one asset's readings as sensor messages.
+class MessageEncoder {
+ public:
+  MessageEncoder(std::string_view asset, const std::vector<std::string>& sensors);
+
+  // Appends one message, in which a missing reading is null and an absent one is not mentioned.
+  void encode(const Readings& readings, std::string& out) const;
+
+ private:
+  std::string opening_;
+  std::vector<std::string> keys_;
+};
+
+}  // namespace eigenwatch

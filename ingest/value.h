@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+// Readings and their quality, as logs and messages spell them.
+namespace eigenwatch {
+
+// A number, with or without grouped digits, or a boolean. `decimal` settles only what is in doubt: 1,234.
+std::optional<double> parse_value(std::string_view text, char decimal = '.');
+
+// Which of '.' and ',' this number proves to be its decimal mark, or 0.
+char proven_decimal_mark(std::string_view text);
+
+// Whether this is one of the usual words for "no reading", such as NaN, Bad or #VALUE!.
+bool is_missing_marker(std::string_view text);
+
+// What a quality of 0 or false means: bad in OPC DA and WinCC, good in OPC UA and for an error flag.
+enum class Zero { kBad, kGood };
+
+bool is_good_quality(double code, Zero zero = Zero::kBad);
+bool is_good_quality(std::string_view text, Zero zero = Zero::kBad);
+
+}  // namespace eigenwatch

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "io/file.h"
+
+// Hashes and secrets, in hexadecimal.
+namespace eigenwatch {
+
+std::string sha256(std::string_view bytes);
+std::string sha256(const File& file);
+std::string hmac_sha256(std::string_view key, std::string_view bytes);
+
+// 256 random bits.
+std::string random_secret();
+
+// Takes the same time wherever the two differ.
+bool secrets_match(std::string_view one, std::string_view other);
+
+}  // namespace eigenwatch

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace eigenwatch {
+
+using Path = std::filesystem::path;
+
+// An open file. Every failure is an Error that names the file and the cause.
+class File {
+ public:
+  // "-" is standard input.
+  static File open(const Path& path);
+  static File open(const Path& path, int flags, unsigned permissions);
+  static File standard_output();
+
+  // Has no name, and is gone once closed.
+  static File temporary();
+
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool is_regular() const;
+  [[nodiscard]] std::uint64_t size() const;
+
+  // Fill the buffer, or return less at the end of the file. read_at is thread-safe.
+  std::size_t read(std::span<char> buffer);
+  [[nodiscard]] std::size_t read_at(std::uint64_t offset, std::span<char> buffer) const;
+
+  void write(std::string_view bytes);
+  void write_at(std::uint64_t offset, std::string_view bytes);
+  void truncate(std::uint64_t length);
+  void sync();
+
+  // Takes an exclusive lock that lasts while this is open, or returns false if someone else has it.
+  bool try_lock();
+
+ private:
+  File(int descriptor, std::string name);
+  [[noreturn]] void fail(std::string_view action) const;
+
+  int descriptor_;
+  std::string name_;
+};
+
+std::string read_file(const Path& path);
+
+// Makes a new or renamed entry of the folder durable.
+void sync_folder(const Path& folder);
+
+// A result that replaces its file whole, or not at all. "-" is standard output.
+class Output {
+ public:
+  explicit Output(const Path& path, unsigned permissions = 0666);
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  ~Output();
+
+  void write(std::string_view bytes);
+
+  // A `durable` result survives a power cut once this returns.
+  void commit(bool durable = false);
+
+ private:
+  Path target_;
+  Path draft_;  // empty where the target is a stream or a device
+  File file_;
+  std::string buffer_;
+};
+
+void write_file_atomically(const Path& path, std::string_view content, unsigned permissions = 0666);
+
+}  // namespace eigenwatch

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "core/names.h"
+#include "core/time.h"
+
+// Times and durations as people and programs write them.
+namespace eigenwatch {
+
+enum class DateOrder { kDmy, kMdy, kYmd };
+template <>
+inline constexpr auto kNames<DateOrder> = std::to_array<std::string_view>({"dmy", "mdy", "ymd"});
+inline constexpr std::array kDateOrders{DateOrder::kDmy, DateOrder::kMdy, DateOrder::kYmd};
+
+// A date, a time of day, or both, taken apart but not yet given a meaning.
+struct Stamp {
+  bool has_date = false;
+  std::array<int, 3> date{};       // as written
+  std::optional<DateOrder> order;  // where the way it is written leaves no doubt
+  bool year_last = false;          // which rules out ymd
+  std::optional<Duration> clock;
+  std::optional<std::chrono::minutes> offset;  // from UTC
+
+  // Reads the date in `assumed` order if it has none of its own. Null if there is no such date.
+  // The result is UTC if the stamp has an offset, and otherwise the local time as if it were UTC.
+  [[nodiscard]] std::optional<Time> resolve(DateOrder assumed) const;
+};
+
+std::optional<Stamp> parse_stamp(std::string_view text);
+
+// An offset such as "+01:00", "GMT-5" or "UTC".
+std::optional<std::chrono::minutes> parse_offset(std::string_view text);
+
+// A decimal number of `unit`s since 1970, exact to the nanosecond.
+std::optional<Time> parse_count(std::string_view text, Duration unit);
+
+// Seconds, milliseconds, microseconds or nanoseconds: whichever puts `count` before the year 5138.
+Duration epoch_unit(double count);
+
+// A stamp that needs no date order, taken as UTC if it has no offset, or a count since 1970.
+std::optional<Time> parse_time(std::string_view text);
+
+// "500ms", "30s", "5m", "1.5h", "2d", or a number of seconds.
+std::optional<Duration> parse_duration(std::string_view text);
+
+}  // namespace eigenwatch

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/file.h"
+#include "replay/sampling.h"
+
+namespace eigenwatch {
+
+// Writes the log as understood: CSV, the time in UTC first, a column a sensor, empty where missing.
+// Returns the account of what was read.
+std::vector<std::string> convert(Log& log, const Sampling& sampling, Output& output,
+                                 const Progress& progress);
+
+}  // namespace eigenwatch

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/simulate/injection.h"
+#include "io/file.h"
+#include "replay/backtest.h"
+#include "replay/sampling.h"
+
+namespace eigenwatch {
+
+// A fault to put into the log, from the first sample at or after a time.
+struct TimedFault {
+  InjectedFault fault;
+  Time from;
+};
+
+struct ReplayRequest {
+  std::shared_ptr<const PreparedModel> model;
+  std::string asset;
+  std::optional<Duration> max_age;
+  std::optional<Duration> silence;
+  bool partial = false;  // go on where the log lacks some of the model's sensors
+  std::optional<std::string> labels;
+  std::vector<TimedFault> faults;
+  Output* scores = nullptr;
+  Output* validated = nullptr;
+  std::function<void(const Event&)> on_event;
+  std::function<void(const Sample&, const Assessment&)> on_sample;
+  std::function<void(Monitor&)> before;  // told of the monitor before the first sample, and after the last
+  std::function<void(Monitor&)> after;
+};
+
+struct ReplayResult {
+  Backtest backtest;
+  std::vector<std::string> account;  // of what was read
+  std::size_t standing = 0;          // alerts, at the end
+};
+
+// Scores history with the monitor that the daemon uses.
+ReplayResult replay(Log& log, const ReplayRequest& request, const Progress& progress);
+
+}  // namespace eigenwatch

@@ -1,0 +1,221 @@
+#include "store/model_file.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/limits.h"
+#include "io/digest.h"
+#include "store/fields.h"
+
+namespace eigenwatch::stored {
+
+void describe(auto& field, Sensor& sensor) {
+  field("name", sensor.name);
+  field("aliases", sensor.aliases);
+  field("description", sensor.description);
+  field("unit", sensor.unit);
+  field("range_low", sensor.range_low);
+  field("range_high", sensor.range_high);
+  field("role", sensor.role);
+  field("lowest", sensor.lowest);
+  field("highest", sensor.highest);
+  field("offset", sensor.offset);
+  field("missing_codes", sensor.missing_codes);
+  field("missing_limit", sensor.missing_limit);
+}
+
+// The triangle's columns, each down to the diagonal.
+void describe(auto& field, Factor& factor) {
+  field("rows", factor.rows);
+  field("origin", factor.origin);
+  field("offset", factor.offset);
+  std::vector<Vector> columns;
+  for (Index c = 0; c < factor.columns(); ++c) columns.emplace_back(factor.root.col(c).head(c + 1));
+  field("root", columns);
+  if (!field.kReading) return;
+  require(columns.size() <= kMaxSensors, "no wider than the limit");
+  factor.root.setZero(std::ssize(columns), std::ssize(columns));
+  for (Index c = 0; c < factor.columns(); ++c) {
+    require(columns[c].size() == c + 1, "a triangle");
+    factor.root.col(c).head(c + 1) = columns[c];
+  }
+}
+
+void describe(auto& field, Relationships& relationships) {
+  field("unit", relationships.unit);
+  field("lag_weights", relationships.lag_weights);
+  field("wander", relationships.wander);
+  field("level", relationships.factors[kLevel]);
+  field("change", relationships.factors[kChange]);
+  field("trend", relationships.factors[kTrend]);
+}
+
+void describe(auto& field, ChannelLimits& limits) {
+  field("centre", limits.centre);
+  field("bound", limits.bound);
+}
+
+void describe(auto& field, Limits& limits) {
+  field("clip", limits.clip);
+  field("distance_clip", limits.distance_clip);
+  for (std::size_t c = 0; c < kSensorChannels.size(); ++c) field(kSensorChannels[c].name, limits.sensor[c]);
+  field("asset", limits.asset);
+}
+
+void describe(auto& field, Habits& habits) {
+  field("error", habits.error);
+  field("memory", habits.memory);
+  field("persistence", habits.persistence);
+  field("still_limit", habits.still_limit);
+  field("rests_at", habits.rests_at);
+}
+
+void describe(auto& field, HeldOutPeriod& period) {
+  field("from", period.from);
+  field("to", period.to);
+  field("rows", period.rows);
+  field("false_alarms", period.false_alarms);
+}
+
+void describe(auto& field, Mode& mode) {
+  field("label", mode.label);
+  field("relationships", mode.relationships);
+  if (field.kReading) {
+    const Factor& level = mode.relationships.factors[kLevel];
+    require(level.origin.size() == level.columns() && level.offset.size() == level.columns(),
+            "a whole factor");
+    mode.pca = standardization(level);
+  }
+  field("singular_values", mode.pca.singular_values);
+  field("directions", mode.pca.directions);
+  field("stability", mode.stability);
+  field("t2_limit", mode.textbook_limits.t2);
+  field("spe_limit", mode.textbook_limits.spe);
+  field("limits", mode.limits);
+  field("habits", mode.habits);
+  field("held_out", mode.held_out);
+}
+
+void describe(auto& field, RunningCondition& running) {
+  field("sensor", running.sensor);
+  field("above", running.above);
+  field("inclusive", running.inclusive);
+  field("threshold", running.threshold);
+  field("settle_ns", running.settle);
+}
+
+void describe(auto& field, Provenance& provenance) {
+  field("version", provenance.version);
+  field("data_hash", provenance.data_hash);
+  field("parent", provenance.parent);
+  field("sources", provenance.sources);
+  field("settings", provenance.settings);
+  field("timed", provenance.timed);
+  field("from", provenance.from);
+  field("to", provenance.to);
+  field("rows_read", provenance.rows_read);
+}
+
+void describe(auto& field, Model& model) {
+  field("provisional", model.provisional);
+  field("provenance", model.provenance);
+  field("notes", model.notes);
+  field("false_alarm_rate", model.false_alarm_rate);
+  field("period_ns", model.period);
+  field("resampling", model.resampling);
+  field("running", model.running);
+  field("mode_sensor", model.mode_sensor);
+  field("transition", model.transition);
+  field("sensors", model.sensors);
+  field("modes", model.modes);
+}
+
+}  // namespace eigenwatch::stored
+
+namespace eigenwatch {
+namespace {
+
+using stored::require;
+
+constexpr std::string_view kKind = "eigenwatch model";
+
+void check_mode(const Mode& mode, Index sensors) {
+  const auto fits = [&](const auto& values) { return values.rows() == sensors && values.allFinite(); };
+  const auto positive = [&](const Vector& values) { return fits(values) && (values.array() > 0).all(); };
+  const Relationships& relations = mode.relationships;
+  require(fits(relations.unit) && fits(relations.wander) && relations.wander.minCoeff() >= 0 &&
+              fits(relations.lag_weights) && relations.lag_weights.cols() == kLags,
+          "finite relationships for every sensor");
+  for (const Factor& factor : relations.factors) {
+    require(fits(factor.root) && fits(factor.origin) && fits(factor.offset) && factor.rows >= 0,
+            "a finite factor of every sensor");
+  }
+  const Pca& pca = mode.pca;
+  require(fits(pca.singular_values) && fits(pca.directions) && pca.components() >= 1 &&
+              pca.components() <= pca.rank() && mode.stability.size() == pca.components() &&
+              pca.rows > static_cast<double>(pca.components()),
+          "a sound PCA");
+  const Limits& limits = mode.limits;
+  const auto sound = [&](const ChannelLimits& channel) {
+    return fits(channel.centre) && positive(channel.bound);
+  };
+  require(std::ranges::all_of(limits.clip, positive) && std::ranges::all_of(limits.sensor, sound) &&
+              limits.asset.centre.size() == std::ssize(kAssetChannels) &&
+              limits.asset.bound.size() == std::ssize(kAssetChannels) && limits.asset.centre.allFinite() &&
+              (limits.asset.bound.array() > 0).all(),
+          "a positive limit for every channel");
+  require(std::ssize(mode.habits) == sensors, "habits for every sensor");
+}
+
+void check(const Model& model) {
+  const std::size_t sensors = model.sensors.size();
+  require(sensors >= 2 && !model.modes.empty(), "a model of two sensors or more");
+  require(model.mode_sensor.value_or(0) < sensors && (!model.running || model.running->sensor < sensors),
+          "conditions on its own sensors");
+  require(model.period >= Duration::zero() && model.period <= std::chrono::days(366),
+          "a period of at most a year");
+  require(model.false_alarm_rate > 0 && model.false_alarm_rate < 1, "a false-alarm rate between 0 and 1");
+  std::set<std::string_view> names;
+  for (const Sensor& sensor : model.sensors) {
+    if (!names.insert(sensor.name).second) throw Error("two sensors are called {}", sensor.name);
+  }
+  for (const Mode& mode : model.modes) check_mode(mode, static_cast<Index>(sensors));
+}
+
+}  // namespace
+
+StoredModel encode_model(Model model) {
+  check(model);
+  Json json{{"kind", kKind}, {"format", kModelFormat}};
+  json.update(stored::write(model));
+  std::string text = to_text(json) + '\n';
+  model.hash = sha256(text);
+  return {std::make_shared<const Model>(std::move(model)), std::move(text)};
+}
+
+StoredModel decode_model(std::string text, const std::string& source) {
+  const Json json = Json::parse(text, nullptr, false);
+  if (json.is_discarded())
+    throw Error("{} is not an eigenwatch model, or is damaged: it is not valid JSON", source);
+  if (!json.is_object() || !json.contains("kind") || json["kind"] != kKind || !json.contains("format") ||
+      !json["format"].is_number_unsigned()) {
+    throw Error("{} is not an eigenwatch model", source);
+  }
+  if (json["format"] != kModelFormat) {
+    throw Error("{} is a model of format {}, and this eigenwatch reads only up to format {}; upgrade it",
+                source, to_text(json["format"]), kModelFormat);
+  }
+  Model model;
+  try {
+    stored::read(json, model);
+    check(model);
+  } catch (const Error& error) {
+    throw Error("the model {} is damaged: {}", source, error.what());
+  }
+  model.hash = sha256(text);
+  return {std::make_shared<const Model>(std::move(model)), std::move(text)};
+}
+
+StoredModel load_model(const Path& path) { return decode_model(read_file(path), path.string()); }
+
+}  // namespace eigenwatch

@@ -1,0 +1,86 @@
+#include "store/model_json.h"
+
+#include <cmath>
+
+#include "core/model/closed_form.h"
+#include "core/train/advice.h"
+#include "store/fields.h"
+#include "store/model_file.h"
+
+namespace eigenwatch {
+namespace {
+
+using stored::write;
+
+Json describe_sensors(const Model& model, const Mode& mode) {
+  const Views views(mode.relationships);
+  Json sensors = Json::array();
+  for (std::size_t i = 0; i < model.sensors.size(); ++i) {
+    const Sensor& sensor = model.sensors[i];
+    sensors.push_back(
+        {{"name", sensor.name},
+         {"mean", mode.pca.mean[static_cast<Index>(i)] + sensor.offset},
+         {"scale", mode.pca.scale[static_cast<Index>(i)]},
+         {"role", name_of(sensor.role)},
+         {"lowest", sensor.lowest + sensor.offset},
+         {"highest", sensor.highest + sensor.offset},
+         {"explained_by_others", sensor.related() ? Json(share_explained(mode, views, i)) : Json()},
+         {"description", sensor.description},
+         {"unit", sensor.unit},
+         {"aliases", sensor.aliases}});
+  }
+  return sensors;
+}
+
+Json describe_mode(const Model& model, const Mode& mode) {
+  const Pca& pca = mode.pca;
+  const Textbook closed = closed_form_limits(pca, model.false_alarm_rate / 2);
+  Json periods = Json::array();
+  for (const auto& [from, to, rows, false_alarms] : mode.held_out) {
+    periods.push_back(
+        {{"from", write(from)}, {"to", write(to)}, {"rows", rows}, {"false_alarms", false_alarms}});
+  }
+  return {
+      {"rows", std::llround(pca.rows)},
+      {"label", write(mode.label)},
+      {"sensors", describe_sensors(model, mode)},
+      {"components", pca.components()},
+      {"singular_values", write(pca.singular_values)},
+      {"variance_shares", write(Vector(pca.singular_values.cwiseAbs2() / pca.singular_values.squaredNorm()))},
+      {"loadings", write(pca.directions)},
+      {"stability", write(mode.stability)},
+      {"condition_number", pca.condition_number()},
+      {"limits",
+       {{"t2", mode.textbook_limits.t2},
+        {"spe", mode.textbook_limits.spe},
+        {"t2_closed_form", closed.t2},
+        {"spe_closed_form", closed.spe}}},
+      {"held_out", periods}};
+}
+
+}  // namespace
+
+Json model_description(const Model& model) {
+  Json modes = Json::array();
+  for (const Mode& mode : model.modes) modes.push_back(describe_mode(model, mode));
+  const Provenance& origin = model.provenance;
+  Json json{{"hash", model.hash}, {"format", kModelFormat}, {"provisional", model.provisional}};
+  json.update(modes[0]);
+  json.erase("label");
+  json["rows"] = std::llround(model.rows());
+  json["false_alarm_rate"] = model.false_alarm_rate;
+  json["period_seconds"] = model.period > Duration::zero() ? Json(to_seconds(model.period)) : Json();
+  json["modes"] = std::move(modes);
+  json["notes"] = model.notes;
+  json["provenance"] = {{"data_hash", origin.data_hash},
+                        {"sources", origin.sources},
+                        {"from", origin.timed ? write(origin.from) : Json()},
+                        {"to", origin.timed ? write(origin.to) : Json()},
+                        {"rows_read", origin.rows_read},
+                        {"settings", origin.settings},
+                        {"version", origin.version},
+                        {"parent", origin.parent.empty() ? Json() : Json(origin.parent)}};
+  return json;
+}
+
+}  // namespace eigenwatch
