@@ -4,6 +4,7 @@ project(eigenwatch LANGUAGES CXX)
 option(EIGENWATCH_TESTS "Build the tests and the benchmark tools" OFF)
 option(EIGENWATCH_WERROR "Treat compiler warnings as errors" OFF)
 
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -ftree-vectorize -fvect-cost-model=cheap -DNDEBUG")
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -11,6 +12,12 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# A few sources at a time compile in a third of the time. Turn it off for quicker rebuilds of one file.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
@@ -37,6 +44,8 @@ function(eigenwatch_library name)
 endfunction()
 
 eigenwatch_library(core PUBLIC Eigen3::Eigen fmt::fmt PRIVATE Boost::headers hwy::hwy PkgConfig::lapack)
+# Highway compiles this file once for each instruction set.
+set_source_files_properties(core/model/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 eigenwatch_library(io PUBLIC eigenwatch::core nlohmann_json::nlohmann_json Threads::Threads
                    PRIVATE FastFloat::fast_float PkgConfig::crypto PkgConfig::icu)
 eigenwatch_library(ingest PUBLIC eigenwatch::io
@@ -44,7 +53,9 @@ eigenwatch_library(ingest PUBLIC eigenwatch::io
 eigenwatch_library(config PUBLIC eigenwatch::io)
 eigenwatch_library(store PUBLIC eigenwatch::io)
 eigenwatch_library(replay PUBLIC eigenwatch::ingest)
-eigenwatch_library(cli PUBLIC eigenwatch::replay eigenwatch::store eigenwatch::config CLI11::CLI11)
+eigenwatch_library(daemon PUBLIC eigenwatch::config eigenwatch::ingest eigenwatch::store PkgConfig::prometheus
+                   PRIVATE cppzmq spdlog::spdlog PkgConfig::httplib PkgConfig::mosquitto PkgConfig::systemd)
+eigenwatch_library(cli PUBLIC eigenwatch::daemon eigenwatch::replay)
 
 add_executable(eigenwatch cli/main.cpp)
-target_link_libraries(eigenwatch PRIVATE eigenwatch::cli)
+target_link_libraries(eigenwatch PRIVATE eigenwatch::cli CLI11::CLI11)

@@ -6,7 +6,7 @@
 namespace eigenwatch::cli {
 namespace {
 
-void run(const Arguments& arguments) {
+void run_convert(const Arguments& arguments) {
   const Sampling sampling = sampling_of(arguments);
   Log log = open_log(arguments);
   Output output("-");
@@ -22,7 +22,7 @@ void run(const Arguments& arguments) {
 Command convert_command() {
   return {"convert", "Print a log as it is understood: CSV, times in UTC, a column a sensor",
           "eigenwatch convert export.csv --timezone Europe/Berlin | head",
-          with_log_options(with_sampling_options({})), run};
+          with_log_options(with_sampling_options({})), run_convert};
 }
 
 }  // namespace eigenwatch::cli

@@ -69,7 +69,7 @@ void add_ranges(const Arguments& arguments, const Log& log, FitRequest& request)
   }
 }
 
-void run(const Arguments& arguments) {
+void run_fit(const Arguments& arguments) {
   refuse_misplaced(arguments);
   refuse_overwriting(arguments, {"--out"}, {"LOG", "--tags"});
   FitRequest request{.sampling = sampling_of(arguments),
@@ -114,7 +114,7 @@ Command fit_command() {
               {"--update", "MODEL", "Fold the log into this model instead of starting afresh"},
               {"--forget", "SHARE", "With --update: the share of the old data's weight to drop, like 0.5"},
           })),
-          run};
+          run_fit};
 }
 
 }  // namespace eigenwatch::cli

@@ -7,7 +7,7 @@
 namespace eigenwatch::cli {
 namespace {
 
-void run(const Arguments& arguments) {
+void run_inspect(const Arguments& arguments) {
   const std::string& path = arguments.required("MODEL");
   const StoredModel stored = load_model(path);
   print(arguments.flag("--json") ? to_text(model_description(*stored.model), 2)
@@ -22,7 +22,7 @@ Command inspect_command() {
           "eigenwatch inspect pump-1.model.json",
           {{"MODEL", "MODEL", "The model file", Option::kRequired},
            {"--json", "", "As JSON, with every loading"}},
-          run};
+          run_inspect};
 }
 
 }  // namespace eigenwatch::cli

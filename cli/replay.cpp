@@ -37,7 +37,7 @@ TimedFault parse_fault(const std::string& text, const Model& model, const Log& l
           time_in(log, arguments, "--inject", parts[3])};
 }
 
-void run(const Arguments& arguments) {
+void run_replay(const Arguments& arguments) {
   const std::vector<std::string> results{"--scores", "--alerts", "--validated"};
   refuse_overwriting(arguments, results, {"LOG", "--model"});
   ReplayRequest request{.asset = arguments.text("--asset").value_or(asset_of(arguments.required("--model"))),
@@ -104,7 +104,7 @@ Command replay_command() {
           {"--partial", "", "Go on if the log lacks some of the model's sensors"},
           {"--silence", "DURATION", "A gap this long is an alert; 0 for none (default: 10 periods or 5s)"},
       }),
-      run};
+      run_replay};
 }
 
 }  // namespace eigenwatch::cli

@@ -39,7 +39,7 @@ void rebaseline_from_log(const Arguments& arguments, Model& model) {
   say(replay(log, request, {}).account);
 }
 
-void run(const Arguments& arguments) {
+void run_revise(const Arguments& arguments) {
   if (arguments.flag("--rebaseline") != arguments.flag("LOG"))
     throw UsageError("--rebaseline and a LOG taken since the recalibration go together");
   const std::vector<std::string> changes{"--rebaseline", "--retire", "--rename", "--tags"};
@@ -70,7 +70,7 @@ Command revise_command() {
                {"--rename", "OLD=NEW...", "Give a sensor a new name, and keep the old one as an alias"},
                {"--tags", "FILE", "A CSV of descriptions, units, instrument ranges and aliases"}},
               Option::kOptional),
-          run};
+          run_revise};
 }
 
 }  // namespace eigenwatch::cli

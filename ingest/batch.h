@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -28,6 +29,11 @@ struct Batch {
                        static_cast<std::uint32_t>(count), static_cast<std::uint32_t>(offset)});
     values.resize(offset + count, kAbsent);
     return std::span(values).subspan(offset);
+  }
+
+  void add(const Readings& readings, std::size_t source) {
+    std::ranges::copy(readings.values,
+                      add(readings.time, source, readings.first, readings.values.size()).begin());
   }
 
   void drop_last() {

@@ -59,9 +59,7 @@ Selection select_sensors(const Log& log, const Model& model, bool partial,
 std::vector<std::string> read_samples(Log& log, const Selection& selection, std::size_t width,
                                       AlignOptions options, const Aligner::Sink& sink,
                                       const Progress& progress) {
-  // Row numbers are no times, and a wide log that is not faster than the model has a sample in each row.
-  if (!log.timed() || (log.is_wide() && !options.on_grid && log.period() >= options.period * 3 / 5))
-    options.period = {};
+  if (!log.timed()) options.period = {};
   const Duration period = options.period;
   Aligner aligner(width, std::move(options), sink);
   log.read(

@@ -38,6 +38,7 @@ inline constexpr std::array kSensorChannels{
 };
 constexpr std::size_t kLevelChannel = 0;
 constexpr std::size_t kJumpChannel = 1;
+constexpr std::size_t kCreepChannel = 2;
 constexpr std::size_t kNoiseChannel = 4;
 
 // Evidence on the whole asset, from the squared Mahalanobis distance.

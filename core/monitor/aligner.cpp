@@ -9,8 +9,8 @@
 namespace eigenwatch {
 namespace {
 
-constexpr int kTimesToBelieve = 8;  // in order, before a clock that was set back is believed
-constexpr int kShortStepsToResample = 2;
+constexpr int kTimesToBelieve = 8;        // in order, before a clock that was set back is believed
+constexpr int kShortStepsToResample = 3;  // fewer samples than it takes to raise an alert
 constexpr int kLongStepsToStop = 8;
 
 // The end of the period that holds `time`: a sample is stamped no earlier than its readings.

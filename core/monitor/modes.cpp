@@ -23,9 +23,9 @@ void switch_to(Scene& scene, std::size_t mode) {
 }
 
 // The sample's distance under one mode's level relations.
-class Fit {
+class ModeFit {
  public:
-  Fit(const Scene& scene, std::size_t mode)
+  ModeFit(const Scene& scene, std::size_t mode)
       : held_(scene.held),
         mode_(scene.prepared->modes[mode]),
         solver_(mode_.views.precision[kLevel]),
@@ -72,12 +72,12 @@ class Fit {
 // Returns whether the sample is heading for another mode.
 bool choose_mode(Scene& scene) {
   ModeState& state = scene.state.mode;
-  Fit current(scene, state.current);
+  ModeFit current(scene, state.current);
   const double misfit = current.misfit();
   bool heading = false;
   for (std::size_t mode = 0; mode < state.lead.size(); ++mode) {
     if (mode == state.current) continue;
-    state.lead[mode] = std::max(state.lead[mode] + misfit - Fit(scene, mode).misfit(), 0.0);
+    state.lead[mode] = std::max(state.lead[mode] + misfit - ModeFit(scene, mode).misfit(), 0.0);
     heading = heading || current.heads_for(scene.prepared->modes[mode].views.mean,
                                            scene.detector.mode().limits.distance_clip[kLevel]);
   }

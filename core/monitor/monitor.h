@@ -46,7 +46,7 @@ class Monitor {
   void tick(Duration quiet);
 
   // Says that the present silence is reported elsewhere, as that of a whole input.
-  void excuse_silence() { scene_.state.gap_excused = true; }
+  void excuse_silence(bool excused) { scene_.state.gap_excused = excused; }
 
   // Alerts carry over by sensor name or alias, and clear once the new model finds nothing wrong.
   void adopt(std::shared_ptr<const PreparedModel> model);

@@ -116,7 +116,7 @@ class Calibrator {
     const double white_spread = channel.view == kTrend ? 1 : std::sqrt(variance_kept(channel));
     // A slow average that passes its limit takes long to come back, and its sensor is held all that time.
     if (!channel.squared)
-      return two_sided_limit(std::move(values), {sensor_rate_ * 0.3, channel.weight},
+      return two_sided_limit(std::move(values), {sensor_rate_ * 0.15, channel.weight},
                              white_spread, wander);
     const double centre = limits_.sensor[c].centre[sensor];
     for (float& value : values) value += static_cast<float>(centre);
@@ -179,10 +179,10 @@ class Calibrator {
 // held-out scores settle it, as far as there are enough of them to show the rate.
 double joint_correction(std::vector<float> scores, double rate) {
   const double expected = rate * static_cast<double>(scores.size());
-  const double shown = std::min(std::max(rate * 0.7, 3 / static_cast<double>(scores.size())), 0.5);
+  const double shown = std::min(std::max(rate * 1, 3 / static_cast<double>(scores.size())), 0.5);
   const double correction = quantile(scores, 1 - shown);
   if (correction > 1) return correction * 1;
-  return std::pow(std::max(correction, 0.7), expected / (expected + 8)) * 1;
+  return std::pow(std::max(correction, 0.7), expected / (expected + 5)) * 1;
 }
 
 }  // namespace

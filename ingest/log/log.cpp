@@ -14,40 +14,6 @@
 namespace eigenwatch {
 namespace {
 
-// Moves a batch's readings to the places that were asked for.
-class Arranger {
- public:
-  Arranger(const std::vector<std::size_t>& tag_of, const Selection& selection) {
-    for (const std::size_t tag : tag_of) {
-      unchanged_ &= selection[tag] == places_.size();
-      places_.push_back(selection[tag]);
-    }
-  }
-
-  // Has no values if none of them is wanted.
-  Readings arrange(const Readings& from) {
-    if (unchanged_) return from;
-    const auto places = std::span(places_).subspan(from.first, from.values.size());
-    std::size_t first = std::numeric_limits<std::size_t>::max();
-    std::size_t end = 0;
-    for (std::size_t i = 0; i < places.size(); ++i) {
-      if (!places[i] || is_absent(from.values[i])) continue;
-      first = std::min(first, *places[i]);
-      end = std::max(end, *places[i] + 1);
-    }
-    values_.assign(end > 0 ? end - first : 0, kAbsent);
-    for (std::size_t i = 0; i < places.size(); ++i) {
-      if (places[i] && !is_absent(from.values[i])) values_[*places[i] - first] = from.values[i];
-    }
-    return {from.time, first, values_};
-  }
-
- private:
-  Selection places_;
-  bool unchanged_ = true;
-  std::vector<double> values_;
-};
-
 // Exports of successive periods often overlap: a tag's reading at one time counts from one file only.
 class OverlapFilter {
  public:
@@ -161,11 +127,15 @@ std::vector<std::size_t> Log::sensor_tags() {
 bool Log::is_in_order() const {
   for (std::size_t i = 0; i < sources_.size() && timed(); ++i) {
     const Survey& file = surveys_.files[i];
-    // A recording keeps the order of arrival, and a clock set back an hour keeps the order of its rows.
-    const bool recording =
-        !sources_[i].table() && !file.newest_first() && file.series_back >= file.steps_back;
-    const bool in_order = file.steps_back == (options_.timezone ? 0 : file.hours_back) || recording;
-    if (!in_order || (i > 0 && file.from <= surveys_.files[i - 1].to)) return false;
+    // A recording of live messages keeps their order of arrival, late ones and all, and a table keeps
+    // the order of its rows where the clock was set back an hour.
+    const bool by_tag = file.series_back == 0 && file.steps_back > 0 && file.steps_back < tags().size();
+    const bool recording = !sources_[i].table() && !file.newest_first() && !by_tag;
+    if (!recording && file.steps_back != (options_.timezone ? 0 : file.hours_back)) return false;
+    if (i == 0 || file.rows == 0) continue;
+    const Survey& before = surveys_.files[i - 1];
+    if (file.from <= (recording ? before.from + elapsed(before.from, before.to) / 2 : before.to))
+      return false;
   }
   return true;
 }
@@ -178,7 +148,9 @@ void Log::read(const Selection& selection, const std::function<void(const Readin
   for (std::uint32_t index = 0; index < sources_.size(); ++index) {
     Survey& file = surveys_.files[index];
     const auto take = [&](Batch& batch, const std::vector<std::size_t>& tag_of, double share) {
-      Arranger arranger(tag_of, selection);
+      Selection places;
+      for (const std::size_t tag : tag_of) places.push_back(selection[tag]);
+      Arranger arranger(std::move(places));
       for (const Batch::Entry& entry : batch.entries) {
         Readings readings = arranger.arrange(batch.readings(entry));
         if (!timed()) readings.time = Time(std::chrono::seconds(row));

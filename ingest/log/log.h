@@ -5,15 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "ingest/arranger.h"
 #include "ingest/log/survey.h"
 
 namespace eigenwatch {
 
 // Told the share of the work that is done.
 using Progress = std::function<void(double)>;
-
-// For each of a log's tags, its place in the readings that are wanted, if any.
-using Selection = std::vector<std::optional<std::size_t>>;
 
 // One or more files of plant history, in whatever form they were saved, read as one stream in time order.
 class Log {

@@ -23,12 +23,13 @@ enum class Rejection {
   kUnknownAsset,
   kUnknownSensors,
   kLate,
-  kRepeated
+  kRepeated,
+  kRetained
 };
 template <>
 inline constexpr auto kNames<Rejection> =
     std::to_array<std::string_view>({"too_large", "invalid_json", "too_deep", "bad_shape", "bad_time",
-                                     "unknown_asset", "unknown_sensors", "late", "repeated"});
+                                     "unknown_asset", "unknown_sensors", "late", "repeated", "retained"});
 
 struct TagReading {
   std::string_view tag;

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "daemon/transport/ports.h"
+#include "daemon/wakeup.h"
+#include "io/json.h"
+
+namespace eigenwatch::cli {
+
+// A subscription to a daemon's output.
+class EventFeed {
+ public:
+  EventFeed(const std::string& endpoint, const std::string& topic, bool bind);
+
+  // The messages that have come, after waiting up to `patience` for the first, or for `interrupt`.
+  std::vector<std::string> next(std::chrono::milliseconds patience, const Wakeup& interrupt);
+
+ private:
+  std::unique_ptr<InputPort> port_;
+};
+
+// A published alert event as a person reads it.
+std::string event_line(const Json& event);
+
+}  // namespace eigenwatch::cli

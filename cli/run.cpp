@@ -1,0 +1,55 @@
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "core/text.h"
+#include "daemon/daemon.h"
+#include "daemon/journal.h"
+
+namespace eigenwatch::cli {
+namespace {
+
+void print_census(const TagCensus& census) {
+  std::vector<std::vector<std::string>> rows{{"tag", "readings", "asset", "sensor"}};
+  std::size_t unmatched = 0;
+  for (const auto& [key, tag] : census.tags) {
+    rows.push_back(
+        {key.second, std::to_string(tag.readings), key.first, tag.sensor.empty() ? "no match" : tag.sensor});
+    unmatched += tag.sensor.empty() ? 1 : 0;
+  }
+  print(census.tags.empty() ? "No readings arrived." : table(rows));
+  if (unmatched > 0)
+    print(fmt::format(R"({} matched no sensor. Map them with an asset's "tags" or "tag_prefix".)",
+                      count_of(unmatched, "tag")));
+  for (const auto& [asset, sensors] : census.unheard)
+    print(fmt::format("{}: nothing came for {}.", asset, list_of(sensors, 20)));
+  for (const auto& [reason, count] : census.rejected)
+    print(fmt::format("Skipped {}: {}.", count_of(count, "message"), reason));
+}
+
+void run_service(const Arguments& arguments) {
+  const std::optional<Duration> listening = arguments.duration("--dry-run");
+  const Config config = load_config(arguments.required("--config"));
+  if (arguments.flag("--check")) {
+    for (const std::string& line : check_daemon(config)) print(line);
+    print("The config is sound.");
+  } else if (listening) {
+    print_census(dry_run(config, *listening));
+  } else {
+    if (arguments.flag("--quiet")) silence_journal();
+    run_daemon(config);
+  }
+}
+
+}  // namespace
+
+Command run_command() {
+  return {"run",
+          "Watch live messages, publish alerts and keep the audit log",
+          "eigenwatch run --config /etc/eigenwatch/eigenwatch.json",
+          {{"--config", "FILE", "The settings", Option::kRequired},
+           {"--check", "", "Only check the config and its models"},
+           {"--dry-run", "DURATION", "Only listen, like 30s, and show which arriving tags match a sensor"},
+           {"--quiet", "", "Write only errors to standard error"}},
+          run_service};
+}
+
+}  // namespace eigenwatch::cli

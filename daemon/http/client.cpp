@@ -1,0 +1,29 @@
+#include "daemon/http/client.h"
+
+#include <httplib.h>
+
+#include "core/error.h"
+#include "io/user_text.h"
+
+namespace eigenwatch {
+
+Path endpoints_file(const Path& state_dir) { return state_dir / "endpoints.json"; }
+Path token_file(const Path& state_dir) { return state_dir / "api-token"; }
+
+Json call_daemon(const Path& state_dir, const std::string& path, const std::optional<Json>& body) {
+  const Path endpoints = endpoints_file(state_dir);
+  if (!std::filesystem::exists(endpoints)) throw Error("no daemon is running on {}", state_dir.string());
+  const Json address = parse_json(read_file(endpoints), endpoints.string()).value("http", Json());
+  if (!address.is_string()) throw Error(R"(the daemon has no "http" in its config, so it cannot be reached)");
+  httplib::Client client(address.get<std::string>());
+  client.set_read_timeout(60);
+  client.set_bearer_token_auth(std::string(trim(read_file(token_file(state_dir)))));
+  const httplib::Result result =
+      body ? client.Post(path, to_text(*body), "application/json") : client.Get(path);
+  if (!result) throw Error("the daemon does not answer at {}", address.get<std::string>());
+  Json reply = parse_json(result->body, "the daemon's answer");
+  if (result->status != 200) throw Error("{}", reply.value("error", "the daemon refused"));
+  return reply;
+}
+
+}  // namespace eigenwatch

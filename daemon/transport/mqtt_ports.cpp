@@ -1,0 +1,207 @@
+#include "daemon/transport/mqtt_ports.h"
+
+#include <mosquitto.h>
+
+#include <algorithm>
+#include <atomic>
+#include <system_error>
+#include <thread>
+
+#include "core/error.h"
+#include "core/limits.h"
+#include "daemon/journal.h"
+#include "daemon/wakeup.h"
+#include "io/queue.h"
+#include "io/user_text.h"
+
+namespace eigenwatch {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int kAtLeastOnce = 1;
+constexpr int kKeepAliveSeconds = 30;
+constexpr std::size_t kQueuedMessages = 1000;
+constexpr int kMostUnconfirmed = 10000;
+
+const char* text_or_null(const std::optional<Path>& path) { return path ? path->c_str() : nullptr; }
+
+// A connection that mends itself, on a thread of its own. The callbacks run on that thread.
+class Client {
+ public:
+  std::function<void()> on_connect;
+  std::function<void(const mosquitto_message&)> on_message;
+  std::function<void()> on_confirmation;
+
+  Client(MqttSettings settings, bool lasting) : settings_(std::move(settings)), name_(address_of(settings_)) {
+    static const int initialized = mosquitto_lib_init();
+    require(initialized);
+    client_.reset(mosquitto_new(lasting ? settings_.client_id.c_str() : nullptr, !lasting, this));
+    if (!client_) throw Error("{}: the client_id is not valid", name_);
+    mosquitto_threaded_set(get(), true);
+    mosquitto_int_option(get(), MOSQ_OPT_TCP_NODELAY, 1);
+    if (settings_.username) {
+      std::string password = settings_.password_file ? read_file(*settings_.password_file) : "";
+      password.erase(password.find_last_not_of("\r\n") + 1);
+      require(mosquitto_username_pw_set(get(), settings_.username->c_str(),
+                                        settings_.password_file ? password.c_str() : nullptr));
+    }
+    if (settings_.tls) {
+      for (const auto& file : {settings_.ca_file, settings_.cert_file, settings_.key_file}) {
+        if (file) File::open(*file);  // for an error that names the file
+      }
+      require(mosquitto_tls_set(
+          get(), text_or_null(settings_.ca_file), settings_.ca_file ? nullptr : "/etc/ssl/certs",
+          text_or_null(settings_.cert_file), text_or_null(settings_.key_file), nullptr));
+    }
+    mosquitto_connect_callback_set(
+        get(), [](mosquitto*, void* self, int code) { static_cast<Client*>(self)->answered(code); });
+    mosquitto_message_callback_set(get(), [](mosquitto*, void* self, const mosquitto_message* message) {
+      static_cast<Client*>(self)->on_message(*message);
+    });
+    mosquitto_publish_callback_set(
+        get(), [](mosquitto*, void* self, int) { static_cast<Client*>(self)->on_confirmation(); });
+  }
+
+  void start() {
+    thread_ = std::jthread([this](const std::stop_token& stop) { keep_connected(stop); });
+  }
+  void request_stop() { thread_.request_stop(); }
+
+  [[nodiscard]] mosquitto* get() const { return client_.get(); }
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+ private:
+  void require(int status) const {
+    if (status != MOSQ_ERR_SUCCESS) throw Error("{}: {}", name_, mosquitto_strerror(status));
+  }
+
+  void complain(std::string trouble) {
+    if (trouble != trouble_) log_warning(fmt::format("{}: {} Trying again.", name_, trouble));
+    trouble_ = std::move(trouble);
+  }
+
+  void answered(int code) {
+    refused_ = code != 0;
+    if (refused_) return complain(mosquitto_connack_string(code));
+    trouble_.clear();
+    log_info(fmt::format("Connected to {}.", name_));
+    if (on_connect) on_connect();
+  }
+
+  void keep_connected(const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      int status = mosquitto_connect(get(), settings_.host.c_str(), settings_.port, kKeepAliveSeconds);
+      while (status == MOSQ_ERR_SUCCESS && !stop.stop_requested()) status = mosquitto_loop(get(), 200, 1);
+      if (status == MOSQ_ERR_SUCCESS) break;
+      if (!refused_)
+        complain(status == MOSQ_ERR_ERRNO ? std::generic_category().message(errno) + "."
+                                          : mosquitto_strerror(status));
+      for (int i = 0; i < 10 && !stop.stop_requested(); ++i) std::this_thread::sleep_for(50ms);
+    }
+    mosquitto_disconnect(get());
+    mosquitto_loop_write(get(), 1);
+  }
+
+  MqttSettings settings_;
+  std::string name_;
+  std::unique_ptr<mosquitto, decltype(&mosquitto_destroy)> client_{nullptr, mosquitto_destroy};
+  std::string trouble_;  // the last that was logged
+  bool refused_ = false;
+  std::jthread thread_;
+};
+
+class MqttInput : public InputPort {
+ public:
+  MqttInput(const MqttSettings& settings, const std::vector<std::string>& topics, bool lasting)
+      : client_(settings, lasting) {
+    for (const std::string& topic : topics) {
+      if (mosquitto_sub_topic_check(topic.c_str()) != MOSQ_ERR_SUCCESS)
+        throw Error("{} is no valid MQTT topic filter", excerpt(topic));
+    }
+    client_.on_connect = [this, topics] {
+      for (const std::string& topic : topics)
+        mosquitto_subscribe(client_.get(), nullptr, topic.c_str(), kAtLeastOnce);
+    };
+    // A full queue holds up this thread, and so the broker.
+    client_.on_message = [this](const mosquitto_message& message) {
+      const std::size_t length = std::min<std::size_t>(message.payloadlen, kMaxMessageBytes + 1);
+      queue_.push({message.topic, {static_cast<const char*>(message.payload), length}, message.retain});
+      arrival_.ring();
+    };
+    client_.start();
+  }
+  MqttInput(const MqttInput&) = delete;
+  MqttInput& operator=(const MqttInput&) = delete;
+  ~MqttInput() override { queue_.close(); }
+
+  std::size_t receive(std::size_t most, const std::function<void(const Delivery&)>& take) override {
+    arrival_.reset();
+    std::size_t count = 0;
+    for (std::optional<Arrived> next; count < most && (next = queue_.pop(0ms)); ++count)
+      take({next->topic, next->payload, next->retained});
+    return count;
+  }
+
+  void close() override { client_.request_stop(); }
+  [[nodiscard]] int descriptor() const override { return arrival_.descriptor(); }
+  [[nodiscard]] std::string address() const override { return client_.name(); }
+
+ private:
+  struct Arrived {
+    std::string topic;
+    std::string payload;
+    bool retained;
+  };
+
+  BoundedQueue<Arrived> queue_{kQueuedMessages};
+  Wakeup arrival_;
+  Client client_;
+};
+
+class MqttOutput : public OutputPort {
+ public:
+  explicit MqttOutput(const MqttSettings& settings) : client_(settings, true) {
+    client_.on_message = [](const mosquitto_message&) {};
+    client_.on_confirmation = [this] { --unconfirmed_; };
+    client_.start();
+  }
+  MqttOutput(const MqttOutput&) = delete;
+  MqttOutput& operator=(const MqttOutput&) = delete;
+  ~MqttOutput() override {
+    for (int i = 0; i < 100 && unconfirmed_ > 0; ++i) std::this_thread::sleep_for(10ms);
+  }
+
+  // The library keeps what it could not send, and sends it on reconnecting.
+  bool publish(const std::string& topic, std::string_view payload) override {
+    if (unconfirmed_ >= kMostUnconfirmed) return false;
+    std::string plain = printable(topic);
+    std::ranges::replace_if(
+        plain, [](char c) { return c == '+' || c == '#'; }, '_');
+    const int status =
+        mosquitto_publish(client_.get(), nullptr, plain.c_str(), static_cast<int>(payload.size()),
+                          payload.data(), kAtLeastOnce, false);
+    const bool queued = status == MOSQ_ERR_SUCCESS || status == MOSQ_ERR_NO_CONN;
+    if (queued) ++unconfirmed_;
+    return queued;
+  }
+
+  [[nodiscard]] std::string address() const override { return client_.name(); }
+
+ private:
+  std::atomic<int> unconfirmed_ = 0;
+  Client client_;
+};
+
+}  // namespace
+
+std::unique_ptr<InputPort> open_mqtt_input(const MqttSettings& settings,
+                                           const std::vector<std::string>& topics, bool lasting) {
+  return std::make_unique<MqttInput>(settings, topics, lasting);
+}
+
+std::unique_ptr<OutputPort> open_mqtt_output(const MqttSettings& settings) {
+  return std::make_unique<MqttOutput>(settings);
+}
+
+}  // namespace eigenwatch

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <future>
+#include <memory>
+#include <thread>
+
+#include "core/limits.h"
+#include "io/queue.h"
+
+namespace eigenwatch {
+
+// Fits models on a thread of its own, so that no asset waits for another's fit. Thread-safe.
+class Workshop {
+ public:
+  Workshop() = default;
+  Workshop(const Workshop&) = delete;
+  Workshop& operator=(const Workshop&) = delete;
+
+  // Jobs that have not begun are dropped.
+  ~Workshop() { jobs_.close(); }
+
+  template <typename Job>
+  auto submit(Job job) {
+    auto task = std::make_shared<std::packaged_task<std::invoke_result_t<Job>()>>(std::move(job));
+    jobs_.push([task] { (*task)(); });
+    return task->get_future();
+  }
+
+ private:
+  BoundedQueue<std::function<void()>> jobs_{2 * kMaxAssets};
+  std::jthread thread_{[this](const std::stop_token& stop) {
+    for (auto job = jobs_.pop(); job && !stop.stop_requested(); job = jobs_.pop()) (*job)();
+  }};
+};
+
+template <typename Result>
+bool is_ready(const std::future<Result>& future) {
+  return future.valid() && future.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+}  // namespace eigenwatch

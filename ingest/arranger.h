@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/monitor/aligner.h"
+
+namespace eigenwatch {
+
+// For each tag, its place in the readings that are wanted, if any.
+using Selection = std::vector<std::optional<std::size_t>>;
+
+// Moves readings to the places that were asked for.
+class Arranger {
+ public:
+  explicit Arranger(Selection places = {});
+
+  // Has no values if none of them is wanted. Valid until the next call.
+  Readings arrange(const Readings& from);
+
+ private:
+  Selection places_;
+  std::size_t unmoved_ = 0;  // this many of the first tags stay where they are
+  std::vector<double> values_;
+};
+
+}  // namespace eigenwatch

@@ -1,0 +1,196 @@
+#include "ingest/message/router.h"
+
+#include <algorithm>
+
+#include "core/limits.h"
+
+namespace eigenwatch {
+namespace {
+
+constexpr std::size_t kMostRemembered = 200'000;  // tags, matched or not
+constexpr std::size_t kLongestTag = 4 * kMaxNameBytes;
+constexpr std::string_view kSeparators = "/.";
+
+}  // namespace
+
+Router::Router(std::vector<TagRules> rules) {
+  for (TagRules& one : rules) {
+    by_name_[one.asset] = assets_.size();
+    assets_.push_back({.rules = std::move(one)});
+  }
+}
+
+std::optional<std::size_t> Router::find_asset(std::string_view name) const {
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<std::size_t> Router::asset_in(std::string_view path) const {
+  if (path.empty()) return std::nullopt;
+  std::optional<std::size_t> found = find_asset(path);
+  for (std::size_t start = 0; !found && start < path.size();) {
+    const std::size_t end = std::min(path.find_first_of(kSeparators, start), path.size());
+    found = find_asset(path.substr(start, end - start));
+    start = end + 1;
+  }
+  return found;
+}
+
+// The sensor's name, if the config or the tag itself says that the tag is this asset's. A matching last
+// part alone is not enough: Line2.TI-101 is not Line1's TI-101.
+std::optional<std::string_view> Router::claimed_name(const Asset& asset, std::string_view tag) {
+  const TagRules& rules = asset.rules;
+  if (const auto mapped = rules.tags.find(std::string(tag)); mapped != rules.tags.end())
+    return mapped->second;
+  if (rules.prefix && tag.starts_with(*rules.prefix)) return tag.substr(rules.prefix->size());
+  const auto is_separator = [&](std::size_t at) {
+    return at < tag.size() && kSeparators.find(tag[at]) != std::string_view::npos;
+  };
+  for (std::size_t at = tag.find(rules.asset); at != std::string_view::npos;
+       at = tag.find(rules.asset, at + 1)) {
+    if ((at == 0 || is_separator(at - 1)) && is_separator(at + rules.asset.size()))
+      return tag.substr(at + rules.asset.size() + 1);
+  }
+  return std::nullopt;
+}
+
+void Router::expect(std::size_t asset, const std::vector<std::string>& sensors, bool open, Routed& routed) {
+  Asset& table = assets_[asset];
+  for (const std::string& name : sensors) {
+    if (std::ranges::count(table.slots, name) > 0) continue;
+    table.by_name[name] = table.slots.size();
+    table.by_name.emplace(folded(name), table.slots.size());
+    table.slots.push_back(name);
+    routed.new_slots.emplace_back(asset, name);
+  }
+  table.open = open;
+  table.resolved.clear();
+  owners_.clear();
+}
+
+Router::Slot Router::slot_named(std::size_t asset, std::string_view name, Routed& routed) {
+  Asset& table = assets_[asset];
+  auto found = table.by_name.find(name);
+  if (found == table.by_name.end()) found = table.by_name.find(folded(name));
+  if (found != table.by_name.end()) return found->second;
+  if (!table.open || table.slots.size() >= kMaxSensors || name.empty() || name.size() > kMaxNameBytes ||
+      printable(name) != name) {
+    return std::nullopt;
+  }
+  expect(asset, {std::string(name)}, true, routed);
+  return table.slots.size() - 1;
+}
+
+void Router::make_room() {
+  if (++remembered_ <= kMostRemembered) return;
+  remembered_ = 0;
+  owners_.clear();
+  for (Asset& asset : assets_) asset.resolved.clear();
+}
+
+Router::Slot Router::resolve(std::size_t asset, std::string_view tag, Routed& routed) {
+  Asset& table = assets_[asset];
+  if (const auto known = table.resolved.find(tag); known != table.resolved.end()) return known->second;
+  if (tag.size() > kLongestTag) return std::nullopt;
+  const bool exact = table.by_name.contains(tag) && !table.rules.tags.contains(std::string(tag));
+  const Slot slot = slot_named(asset, exact ? tag : claimed_name(table, tag).value_or(tag), routed);
+  make_room();
+  return table.resolved[std::string(tag)] = slot;
+}
+
+const std::vector<Router::Target>& Router::owners(std::string_view tag, Routed& routed) {
+  if (const auto known = owners_.find(tag); known != owners_.end()) return known->second;
+  std::vector<Target> claimed;
+  std::vector<Target> named;
+  const std::string plain = folded(tag.substr(0, kLongestTag));
+  for (std::size_t asset = 0; asset < assets_.size() && tag.size() <= kLongestTag; ++asset) {
+    const Asset& table = assets_[asset];
+    const bool claims = claimed_name(table, tag).has_value();
+    // A lone asset that is learning takes any plain name, unless it has been told which are its own.
+    const bool takes_any = table.open && assets_.size() == 1 && !table.rules.prefix &&
+                           table.rules.tags.empty() &&
+                           tag.find_first_of(kSeparators) == std::string_view::npos;
+    if (!claims && !takes_any && !table.by_name.contains(plain)) continue;
+    if (const Slot slot = resolve(asset, tag, routed)) (claims ? claimed : named).push_back({asset, *slot});
+  }
+  // A bare name that several assets have is none of theirs.
+  if (claimed.empty() && named.size() == 1) claimed = named;
+  make_room();
+  return owners_[std::string(tag.substr(0, kLongestTag + 1))] = std::move(claimed);
+}
+
+void Router::deliver(std::size_t asset, const Report& report, Time time,
+                     std::span<const std::pair<std::size_t, double>> values, Routed& routed) {
+  Asset& table = assets_[asset];
+  // A sender that restarts counts from the beginning again, with newer times.
+  if (report.sequence && report.sequence <= table.sequence && time <= table.newest)
+    return routed.reject(Rejection::kRepeated);
+  if (report.sequence) {
+    table.sequence = report.sequence;
+    table.newest = time;
+  }
+  const auto [first, last] = std::ranges::minmax(values, {}, &std::pair<std::size_t, double>::first);
+  const std::span<double> row = routed.batch.add(time, asset, first.first, last.first + 1 - first.first);
+  for (const auto& [slot, value] : values) row[slot - first.first] = value;
+}
+
+void Router::route_to(std::size_t asset, const Report& report, std::span<const TagReading> readings,
+                      Time time, Routed& routed) {
+  const Asset& table = assets_[asset];
+  values_.clear();
+  std::size_t next = 0;  // sensors mostly come in the model's order
+  for (const auto& [tag, value] : readings) {
+    const bool in_order = next < table.slots.size() && table.slots[next] == tag && table.rules.tags.empty();
+    Slot slot =
+        in_order
+            ? next
+            : resolve(asset,
+                      report.tag_is_topic && !claimed_name(table, tag) ? tag.substr(tag.rfind('/') + 1) : tag,
+                      routed);
+    if (on_match) on_match(table.rules.asset, tag, slot ? &table.slots[*slot] : nullptr);
+    if (!slot) {
+      ++routed.unmatched;
+      continue;
+    }
+    values_.emplace_back(*slot, value);
+    next = *slot + 1;
+  }
+  values_.empty() ? routed.reject(Rejection::kUnknownSensors) : deliver(asset, report, time, values_, routed);
+}
+
+void Router::route_by_tag(const Report& report, std::span<const TagReading> readings, Time time,
+                          Routed& routed) {
+  std::map<std::size_t, std::vector<std::pair<std::size_t, double>>> by_asset;
+  for (const auto& [tag, value] : readings) {
+    // A sender that names itself something else is known only by "name.tag".
+    const std::string full =
+        report.asset.empty() ? std::string(tag) : std::string(report.asset).append(".").append(tag);
+    const std::vector<Target>& targets = owners(full, routed);
+    for (const auto& [asset, slot] : targets) {
+      by_asset[asset].emplace_back(slot, value);
+      if (on_match) on_match(assets_[asset].rules.asset, full, &assets_[asset].slots[slot]);
+    }
+    if (targets.empty() && on_match) on_match("", full, nullptr);
+    routed.unmatched += targets.empty() ? 1 : 0;
+  }
+  if (by_asset.empty())
+    routed.reject(report.asset.empty() ? Rejection::kUnknownSensors : Rejection::kUnknownAsset);
+  for (const auto& [asset, values] : by_asset) deliver(asset, report, time, values, routed);
+}
+
+void Router::route(const Message& message, const Origin& origin, Routed& routed) {
+  for (const Rejection reason : message.rejections) routed.reject(reason);
+  for (const Report& report : message.reports) {
+    std::optional<std::size_t> asset =
+        report.asset.empty() ? asset_in(origin.topic) : find_asset(report.asset);
+    if (!asset && report.asset.empty()) asset = origin.asset;
+    const Time time = report.time.value_or(origin.received);
+    if (asset) {
+      route_to(*asset, report, message.readings_of(report), time, routed);
+    } else {
+      route_by_tag(report, message.readings_of(report), time, routed);
+    }
+  }
+}
+
+}  // namespace eigenwatch

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ingest/batch.h"
+#include "ingest/message/decoder.h"
+#include "io/user_text.h"
+
+namespace eigenwatch {
+
+// How an asset's sensors are called in messages.
+struct TagRules {
+  std::string asset;
+  std::map<std::string, std::string> tags;  // a gateway's name, and the sensor's
+  std::optional<std::string> prefix;        // before the sensor's name
+};
+
+// Messages as readings. An entry's source is its asset, and its columns are that asset's slots.
+struct Routed {
+  Batch batch;
+  std::vector<std::pair<std::size_t, std::string>> new_slots;  // each asset's are numbered as they come
+  std::array<std::uint64_t, kNames<Rejection>.size()> rejected{};
+  std::uint64_t unmatched = 0;  // readings of tags that no asset has
+
+  void reject(Rejection reason) { ++rejected[static_cast<std::size_t>(reason)]; }
+};
+
+// Finds the asset and the sensor of each reading. Unknown names cannot grow its memory without bound.
+class Router {
+ public:
+  struct Origin {
+    std::string_view topic;
+    std::optional<std::size_t> asset;  // the input's own, for messages that name none
+    Time received;                     // the time of messages that have none
+  };
+
+  explicit Router(std::vector<TagRules> rules);
+
+  [[nodiscard]] std::optional<std::size_t> find_asset(std::string_view name) const;
+
+  // Gives these sensors slots. An asset that is `open` gives one to any name, up to the limit.
+  void expect(std::size_t asset, const std::vector<std::string>& sensors, bool open, Routed& routed);
+
+  void route(const Message& message, const Origin& origin, Routed& routed);
+
+  // Told of every reading, for a dry run. `sensor` is null where nothing matches.
+  std::function<void(std::string_view asset, std::string_view tag, const std::string* sensor)> on_match;
+
+ private:
+  using Slot = std::optional<std::size_t>;
+
+  struct Asset {
+    TagRules rules;
+    bool open = false;
+    std::vector<std::string> slots;
+    StringMap<std::size_t> by_name;  // exact and folded
+    StringMap<Slot> resolved;
+    std::optional<std::uint64_t> sequence;
+    Time newest = Time::min();
+  };
+  struct Target {
+    std::size_t asset;
+    std::size_t slot;
+  };
+
+  [[nodiscard]] std::optional<std::size_t> asset_in(std::string_view path) const;
+  [[nodiscard]] static std::optional<std::string_view> claimed_name(const Asset& asset, std::string_view tag);
+  Slot slot_named(std::size_t asset, std::string_view name, Routed& routed);
+  Slot resolve(std::size_t asset, std::string_view tag, Routed& routed);
+  const std::vector<Target>& owners(std::string_view tag, Routed& routed);
+  void make_room();
+  void route_to(std::size_t asset, const Report& report, std::span<const TagReading> readings, Time time,
+                Routed& routed);
+  void route_by_tag(const Report& report, std::span<const TagReading> readings, Time time, Routed& routed);
+  void deliver(std::size_t asset, const Report& report, Time time,
+               std::span<const std::pair<std::size_t, double>> values, Routed& routed);
+
+  std::vector<Asset> assets_;
+  StringMap<std::size_t> by_name_;
+  StringMap<std::vector<Target>> owners_;
+  std::size_t remembered_ = 0;
+  std::vector<std::pair<std::size_t, double>> values_;
+};
+
+}  // namespace eigenwatch

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "io/file.h"
+#include "io/json.h"
+
+// The audit log on disk, as docs/formats.md lays it out: numbered files of JSON Lines, each line sealed
+// by a hash that covers the hash of the line before, and a `head` file that names the last one.
+namespace eigenwatch {
+
+constexpr int kAuditFormat = 1;
+
+// A place in the chain. Before the first record, the number is 0 and the hash all zeros.
+struct Link {
+  std::uint64_t seq = 0;
+  std::string hash = std::string(64, '0');
+
+  bool operator==(const Link&) const = default;
+};
+
+// The line, with its end, for `record` as the one after `last`, which moves on.
+std::string seal(const Json& record, Link& last);
+
+struct Unsealed {
+  Link previous;
+  Link link;
+  std::string_view error;  // empty if the line is as it was sealed
+  bool is_newer = false;   // than the formats known here
+};
+Unsealed unseal(std::string_view line);
+
+Path head_file(const Path& folder);
+std::string encode_head(const Link& link);
+
+// Null if there is no head file, or it is empty. Throws an Error if it is damaged.
+std::optional<Link> read_head(const Path& folder);
+
+}  // namespace eigenwatch

@@ -1,0 +1,75 @@
+#include "store/model_shelf.h"
+
+#include "io/digest.h"
+#include "store/fields.h"
+
+namespace eigenwatch::stored {
+
+void describe(auto& field, Lineage::Entry& entry) {
+  field("hash", entry.hash);
+  field("approved", entry.approved);
+}
+
+void describe(auto& field, Lineage& lineage) {
+  field("configured", lineage.configured);
+  field("entries", lineage.entries);
+}
+
+}  // namespace eigenwatch::stored
+
+namespace eigenwatch {
+namespace {
+
+constexpr int kLineageFormat = 1;
+
+void write_privately(const Path& path, std::string_view content) {
+  std::error_code ignored;  // the write says what is wrong
+  std::filesystem::create_directories(path.parent_path(), ignored);
+  write_file_atomically(path, content, 0640);
+}
+
+}  // namespace
+
+Path ModelShelf::model_path(const std::string& hash) const {
+  return state_dir_ / "models" / (short_hash(hash) + ".model.json");
+}
+
+// An asset's name is users' text, and never part of a path.
+Path ModelShelf::lineage_path(const std::string& asset) const {
+  return state_dir_ / "assets" / (sha256(asset).substr(0, 32) + ".json");
+}
+
+void ModelShelf::put(const StoredModel& stored) const {
+  const Path path = model_path(stored.model->hash);
+  if (!std::filesystem::exists(path)) write_privately(path, stored.text);
+}
+
+StoredModel ModelShelf::get(const std::string& hash) const {
+  StoredModel stored = load_model(model_path(hash));
+  if (stored.model->hash != hash)
+    throw Error("{} has been changed since it was stored", model_path(hash).string());
+  return stored;
+}
+
+Lineage ModelShelf::lineage(const std::string& asset) const {
+  const Path path = lineage_path(asset);
+  Lineage result;
+  if (!std::filesystem::exists(path)) return result;
+  const Json json = parse_json(read_file(path), path.string());
+  try {
+    stored::require(json.is_object() && json.value("format", Json()) == kLineageFormat,
+                    "of a format that this eigenwatch reads");
+    stored::read(json, result);
+  } catch (const Error& error) {
+    throw Error("{}, the list of the models of {}: {}", path.string(), asset, error.what());
+  }
+  return result;
+}
+
+void ModelShelf::save(const std::string& asset, const Lineage& lineage) const {
+  Json json{{"format", kLineageFormat}, {"asset", asset}};
+  json.update(stored::write(lineage));
+  write_privately(lineage_path(asset), to_text(json, 2) + '\n');
+}
+
+}  // namespace eigenwatch

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "store/model_file.h"
+
+namespace eigenwatch {
+
+// The models that an asset has had in service, so that a promotion outlives a restart and can be undone.
+struct Lineage {
+  struct Entry {
+    std::string hash;
+    bool approved = true;  // by a person, and not promoted automatically
+  };
+
+  std::string configured;      // the hash that the config's model file had; empty for an asset that learns
+  std::vector<Entry> entries;  // the last is in service
+};
+
+// The daemon's own models, in its state folder. Each is kept under its hash, as audit records cite them.
+class ModelShelf {
+ public:
+  explicit ModelShelf(Path state_dir) : state_dir_(std::move(state_dir)) {}
+
+  void put(const StoredModel& stored) const;
+  [[nodiscard]] StoredModel get(const std::string& hash) const;
+
+  [[nodiscard]] Lineage lineage(const std::string& asset) const;  // empty if none is stored
+  void save(const std::string& asset, const Lineage& lineage) const;
+
+ private:
+  [[nodiscard]] Path model_path(const std::string& hash) const;
+  [[nodiscard]] Path lineage_path(const std::string& asset) const;
+
+  Path state_dir_;
+};
+
+}  // namespace eigenwatch
