@@ -44,7 +44,8 @@ void describe(auto& field, Factor& factor) {
 void describe(auto& field, Relationships& relationships) {
   field("unit", relationships.unit);
   field("lag_weights", relationships.lag_weights);
-  field("wander", relationships.wander);
+  field("wander_alone", relationships.wander.alone);
+  field("wander_together", relationships.wander.together);
   field("level", relationships.factors[kLevel]);
   field("change", relationships.factors[kChange]);
   field("trend", relationships.factors[kTrend]);
@@ -143,8 +144,9 @@ void check_mode(const Mode& mode, Index sensors) {
   const auto fits = [&](const auto& values) { return values.rows() == sensors && values.allFinite(); };
   const auto positive = [&](const Vector& values) { return fits(values) && (values.array() > 0).all(); };
   const Relationships& relations = mode.relationships;
-  require(fits(relations.unit) && fits(relations.wander) && relations.wander.minCoeff() >= 0 &&
-              fits(relations.lag_weights) && relations.lag_weights.cols() == kLags,
+  require(fits(relations.unit) && fits(relations.wander.alone) && relations.wander.alone.minCoeff() >= 0 &&
+              fits(relations.wander.together.transpose()) && fits(relations.lag_weights) &&
+              relations.lag_weights.cols() == kLags,
           "finite relationships for every sensor");
   for (const Factor& factor : relations.factors) {
     require(fits(factor.root) && fits(factor.origin) && fits(factor.offset) && factor.rows >= 0,

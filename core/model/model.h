@@ -62,11 +62,17 @@ struct Sensor {
   }
 };
 
+// The drift that training was too short to rule out, in the sensors' units of spread.
+struct Wander {
+  Vector alone;     // the variance of each sensor's own
+  Matrix together;  // rows whose squares add up to the covariance of what keeps the relations
+};
+
 // The relations between sensors in each view. Factors are in the sensors' own units, so that they merge.
 struct Relationships {
   Vector unit;         // each sensor's spread; 0 leaves it out
   Matrix lag_weights;  // sensors × kLags
-  Vector wander;       // variance, in units², of the drift that training was too short to rule out
+  Wander wander;
   std::array<Factor, kViews> factors;
 };
 

@@ -38,7 +38,11 @@ Views::Views(const Relationships& relationships)
   const Vector lacking =
       (kLeastLevelVariance - level_root.colwise().squaredNorm().transpose().array()).max(0.0);
   const Vector level_extra = lacking.array() + ridge(level.rows, related);
-  precision[kLevel] = Precision(level_root, level_extra + relationships.wander);
+  const auto with_wander = [&](Matrix root, const Vector& extra, double share) {
+    fold_rows(root, std::sqrt(share) * relationships.wander.together);
+    return Precision(std::move(root), extra + share * relationships.wander.alone);
+  };
+  precision[kLevel] = with_wander(level_root, level_extra, 1);
 
   const Matrix change_root = change.covariance_root(gain);
   precision[kChange] = Precision(
@@ -50,7 +54,7 @@ Views::Views(const Relationships& relationships)
   Matrix trend_root = std::sqrt(1 - share) * trend.covariance_root(gain);
   fold_triangle(trend_root, std::sqrt(share * kVarianceKept) * level_root);
   const double slow_share = 1 - share + share * kVarianceKept;
-  precision[kTrend] = Precision(trend_root, kVarianceKept * level_extra + slow_share * relationships.wander);
+  precision[kTrend] = with_wander(trend_root, kVarianceKept * level_extra, slow_share);
 
   for (const auto& weights : relationships.lag_weights.colwise()) {
     const Floats padded = to_floats(weights, 0);

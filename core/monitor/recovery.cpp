@@ -12,7 +12,7 @@ constexpr std::int64_t kAssetCalm = 20;
 constexpr std::int64_t kSetback = 5;  // the calm that one sample past the limit undoes
 
 // A step that leaves a sensor within all its limits cannot be followed for long.
-constexpr std::int64_t kStepExpiry = 30;
+constexpr std::int64_t kStepExpiry = 20;
 
 bool sensor_recovered(Scene& scene, Alert& alert) {
   const std::size_t sensor = alert.sensors.front();

@@ -42,7 +42,7 @@ void add_advice(Model& model) {
   std::vector<std::string> wandering;
   for (std::size_t sensor = 0; sensor < model.sensors.size(); ++sensor) {
     if (model.sensors[sensor].role != Role::kChecked) continue;
-    if (main.relationships.wander[static_cast<Index>(sensor)] > kWandering) {
+    if (main.relationships.wander.alone[static_cast<Index>(sensor)] > kWandering) {
       wandering.push_back(model.sensors[sensor].name);
     } else if (share_explained(main, views, sensor) < kWeaklyRelated) {
       weak.push_back(model.sensors[sensor].name);

@@ -36,10 +36,11 @@ class Calibrator {
     const Eigen::ArrayXd unpredicted = 1 - relationships.lag_weights.rowwise().sum().array();
     for (std::size_t view = 0; view < kViews; ++view) {
       const Eigen::Map<const Eigen::ArrayXf> precision(views.precision[view].diagonal.data(), sensors_);
-      wander_[view] = relationships.wander.array() * precision.cast<double>();
+      wander_[view] = relationships.wander.alone.array() * precision.cast<double>();
     }
     // A sensor whose level has not settled has not shown how much it can stir, either.
-    const Eigen::ArrayXd unsettled = relationships.wander.array() / (1 + relationships.wander.array());
+    const Eigen::ArrayXd unsettled =
+        relationships.wander.alone.array() / (1 + relationships.wander.alone.array());
     wander_[kChange] = wander_[kChange] * unpredicted.square() + 1 * unsettled;
   }
 
@@ -179,7 +180,8 @@ class Calibrator {
 // held-out scores settle it, as far as there are enough of them to show the rate.
 double joint_correction(std::vector<float> scores, double rate) {
   const double expected = rate * static_cast<double>(scores.size());
-  const double shown = std::min(std::max(rate * 1, 3 / static_cast<double>(scores.size())), 0.5);
+  const double shown =
+      std::min(std::max(rate * 0.85, 3 / static_cast<double>(scores.size())), 0.5);
   const double correction = quantile(scores, 1 - shown);
   if (correction > 1) return correction * 1;
   return std::pow(std::max(correction, 0.7), expected / (expected + 5)) * 1;

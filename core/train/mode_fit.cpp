@@ -123,7 +123,7 @@ Mode fit_mode(const ModeInputs& inputs) {
   relationships.factors.fill(Factor(set.columns()));
   double prior_share = 0;
   if (prior == nullptr) {
-    relationships.lag_weights = fit_lag_weights(set, unit, relationships.wander);
+    relationships.lag_weights = fit_lag_weights(set, unit, relationships.wander.alone);
   } else {
     relationships.lag_weights = prior->relationships.lag_weights;
     relationships.factors = prior->relationships.factors;
@@ -131,8 +131,7 @@ Mode fit_mode(const ModeInputs& inputs) {
     const double old_rows = relationships.factors[kLevel].rows;
     prior_share =
         old_rows / (old_rows + (all_rows != nullptr ? all_rows->rows : static_cast<double>(set.rows())));
-    relationships.wander =
-        (1 - prior_share) * relationships.wander + prior_share * prior->relationships.wander;
+    relationships.wander = blend_wander(prior->relationships.wander, relationships.wander, prior_share);
   }
 
   const std::array<Folds, kViews> folds{

@@ -114,10 +114,16 @@ Eigen::MatrixXf held_out_residuals(const TrainingSet& set, const Vector& unit) {
   return residuals.array().isNaN().select(0, residuals);
 }
 
-// For each column, the rows in which it is outlying and the worst of its row.
-std::vector<std::vector<bool>> find_outlying(const TrainingSet& set, const Vector& unit) {
+struct Outlying {
+  std::vector<std::vector<bool>>
+      columns;              // for each, the rows in which it is outlying and the worst of its row
+  std::vector<bool> apart;  // the rows where that is far beyond even a heavy tail
+};
+
+Outlying find_outlying(const TrainingSet& set, const Vector& unit) {
   Eigen::MatrixXf residuals = held_out_residuals(set, unit);
   Eigen::VectorXf limits(set.columns());
+  Eigen::VectorXf tail_ends(set.columns());
   for (Index column = 0; column < set.columns(); ++column) {
     auto residual = residuals.col(column);
     residual = (residual.array() - median(std::vector<float>(residual.begin(), residual.end()))).abs();
@@ -127,12 +133,16 @@ std::vector<std::vector<bool>> find_outlying(const TrainingSet& set, const Vecto
     const bool coarse = set.holds(column).size() * 20 > sizes.size() || unit[column] == 0;
     const double spread = std::max(quantile(sizes, 0.75) / kUpperQuartileOfNormal, coarse ? 1.0 : 0.1);
     limits[column] = static_cast<float>(kOutlying * spread);
+    tail_ends[column] = static_cast<float>(5 * quantile(sizes, 0.97));
   }
-  std::vector<std::vector<bool>> outlying(set.columns(), std::vector<bool>(set.rows()));
+  Outlying outlying{{static_cast<std::size_t>(set.columns()), std::vector<bool>(set.rows())},
+                    std::vector<bool>(set.rows())};
   for (Index row = 0; row < set.rows(); ++row) {
     const auto sizes = residuals.row(row).transpose().array();
     Index worst = 0;
-    if ((sizes > limits.array()).select(sizes, 0).maxCoeff(&worst) > 0) outlying[worst][row] = true;
+    if ((sizes > limits.array()).select(sizes, 0).maxCoeff(&worst) == 0) continue;
+    outlying.columns[worst][row] = true;
+    outlying.apart[row] = sizes[worst] > tail_ends[worst];
   }
   return outlying;
 }
@@ -140,7 +150,8 @@ std::vector<std::vector<bool>> find_outlying(const TrainingSet& set, const Vecto
 // One round of remove_outliers.
 Index remove_worst(TrainingSet& set, const std::vector<Sensor>& sensors, const Vector& unit, bool timed,
                    std::set<std::string>& spiking, std::size_t& spikes, Notes& notes) {
-  const std::vector<std::vector<bool>> outlying = find_outlying(set, unit);
+  const Outlying found = find_outlying(set, unit);
+  const std::vector<std::vector<bool>>& outlying = found.columns;
   std::vector<bool> any(set.rows());
   for (const auto& column : outlying)
     std::transform(column.begin(), column.end(), any.begin(), any.begin(), std::logical_or());
@@ -170,7 +181,7 @@ Index remove_worst(TrainingSet& set, const std::vector<Sensor>& sensors, const V
   for (const Span& run : runs_of(any)) {
     for (Index column = 0; column < set.columns() && run.count <= kLongestSpike; ++column) {
       for (Index row = run.first; row < run.end(); ++row) {
-        if (!outlying[column][row]) continue;
+        if (!outlying[column][row] || !found.apart[row]) continue;
         removal.reading(row, column);
         spiking.insert(sensors[column].name);
         ++spikes;
@@ -200,8 +211,8 @@ bool remove_bad_data(TrainingSet& set, const std::vector<Sensor>& sensors, bool 
   for (Index column = 0; column < set.columns(); ++column) {
     if (!sensors[column].related()) continue;
     for (const Span& span : stuck_stretches(set, column)) {
-      notes.push_back(
-          fmt::format("Left out {}, where {} is stuck.", describe(set, span, timed), sensors[column].name));
+      notes.push_back(fmt::format("Left out {} where it is stuck, in {}.", sensors[column].name,
+                                  describe(set, span, timed)));
       for (Index row = span.first; row < span.end(); ++row) removal.reading(row, column);
     }
   }

@@ -34,6 +34,7 @@ void retire(Model& model, std::size_t sensor) {
     if (retired.related()) mode.limits.asset.centre *= (related - 1) / related;
     const Views before(mode.relationships);
     mode.relationships.unit[static_cast<Index>(sensor)] = 0;
+    mode.relationships.wander.together.col(static_cast<Index>(sensor)).setZero();
     widen_for_loss(before, Views(mode.relationships), mode.limits);
   }
   retired.role = Role::kRetired;

@@ -35,15 +35,24 @@ double bulk_limit(const std::vector<float>& deviations, const Target& target) {
   return std::sqrt(variance * idleness) * student_limit(target.rate, std::max(freedom, 4));
 }
 
-// An exponential tail fitted to the largest values, for statistics with heavier tails than the normal.
+// A generalized Pareto tail fitted to the largest values by their moments, for statistics with heavier
+// tails than the normal. It is never lighter than an exponential, and heavier only on enough evidence.
 double tail_limit(std::vector<float> values, double rate) {
-  const auto count = static_cast<double>(values.size());
-  const double share = std::min(std::max({0.02, 10 / count, 2 * rate}), 0.5);
+  constexpr double kTailShare = 0.02;
+  const double kHeaviest = 0.2;
+  constexpr double kValuesToBelieve = 30;
+  const double share =
+      std::min(std::max({kTailShare, 10 / static_cast<double>(values.size()), 2 * rate}), 0.5);
   const double threshold = quantile(values, 1 - share);
   std::erase_if(values, [&](float value) { return value < threshold; });
-  const double mean_excess =
-      std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size()) - threshold;
-  return threshold + 1 * mean_excess * std::log(share / rate);
+  const Eigen::ArrayXd excess =
+      Eigen::Map<const Eigen::ArrayXf>(values.data(), std::ssize(values)).cast<double>() - threshold;
+  const double mean = excess.mean();
+  if (mean == 0) return threshold;
+  const auto count = static_cast<double>(excess.size());
+  const double measured = (1 - square(mean) / ((excess - mean).square().mean() + 1e-30)) / 2;
+  const double shape = std::clamp(measured * count / (count + kValuesToBelieve), 1e-6, kHeaviest);
+  return threshold + mean * (1 - shape) * std::expm1(shape * std::log(share / rate)) / shape;
 }
 
 }  // namespace

@@ -12,18 +12,41 @@ namespace {
 
 constexpr Index kBlocks = 16;
 
-// The mean square of each column's means over `count` equal parts, given its means over kBlocks parts.
+// The means over `count` equal parts, given those over kBlocks, scaled so that their squares add up to
+// the variance between the parts.
+Matrix between(const Matrix& means, Index count) {
+  Matrix parts(count, means.cols());
+  Index row = 0;
+  for (const Span& part : split_evenly(means.rows(), count))
+    parts.row(row++) = means.middleRows(part.first, part.count).colwise().mean();
+  return parts / std::sqrt(count);
+}
+
 Eigen::ArrayXd variance_between(const Matrix& means, Index count) {
-  Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(means.cols());
-  for (const Span& part : split_evenly(means.rows(), count)) {
-    sum += means.middleRows(part.first, part.count).colwise().mean().array().square().transpose();
-  }
-  return sum / static_cast<double>(count);
+  return between(means, count).colwise().squaredNorm();
+}
+
+// Of each sensor's residual against the others.
+struct Slowness {
+  Eigen::ArrayXd variance;
+  Eigen::ArrayXd slow_variance;  // between parts of the data, beyond what white noise would leave there
+};
+
+Slowness slowness(const Matrix& root, const Matrix& means, const Vector& extra_variance, Index parts,
+                  double rows) {
+  const Precision precision(root, extra_variance);
+  const Eigen::Map<const Eigen::MatrixXf> padded(precision.matrix.data(), static_cast<Index>(precision.width),
+                                                 root.cols());
+  const Matrix regression = padded.topRows(root.cols()).cast<double>() *
+                            padded.diagonal().cast<double>().cwiseInverse().asDiagonal();
+  const Eigen::ArrayXd variance = (root * regression).colwise().squaredNorm().array() + 1e-12;
+  const double chance = static_cast<double>(parts) / rows;
+  return {variance, (variance_between(means * regression, parts) - chance * variance).max(0.0)};
 }
 
 }  // namespace
 
-Vector wander_of(const Rows& rows, const Vector& unit) {
+Wander wander_of(const Rows& rows, const Vector& unit) {
   const Vector gain = (unit.array() > 0).select(unit.cwiseInverse(), 0.0);
   Factor factor(rows.cols());
   factor.add(rows);
@@ -35,22 +58,26 @@ Vector wander_of(const Rows& rows, const Vector& unit) {
     means.row(b) = centred.colwise().mean().cwiseProduct(gain.transpose());
   }
 
-  // A trend through the whole of training. Two such sensors only seem to be related.
-  const Eigen::ArrayXd trend = 150 * variance_between(means, 4).min(1.0).pow(4.5);
+  const Matrix root = factor.covariance_root(gain);
+  const Eigen::ArrayXd least = Eigen::ArrayXd::Constant(rows.cols(), ridge(factor.rows, rows.cols()));
 
-  // A residual that is slow. Its means over parts of the data show how few independent values it took.
-  const Precision precision(factor.covariance_root(gain), trend + ridge(factor.rows, rows.cols()));
-  const Eigen::Map<const Eigen::MatrixXf> padded(precision.matrix.data(), static_cast<Index>(precision.width),
-                                                 rows.cols());
-  const Matrix regression = padded.topRows(rows.cols()).cast<double>() *
-                            padded.diagonal().cast<double>().cwiseInverse().asDiagonal();
-  const Eigen::ArrayXd variance =
-      (factor.covariance_root(gain) * regression).colwise().squaredNorm().array() + 1e-12;
-  const Matrix residual_means = means * regression;
-  const Eigen::ArrayXd slow_share = variance_between(residual_means, 8) / variance;
-  // White noise leaves this much in the means too.
-  const double chance = 8 / factor.rows;
-  return trend + 60 * variance * (slow_share - chance).max(0.0).pow(2);
+  // Sensors that trend through the whole of training only seem related, unless they follow each other's
+  // every slow turn.
+  const Slowness first = slowness(root, means, least, kBlocks, factor.rows);
+  const Eigen::ArrayXd unexplained = (600 * first.slow_variance).min(1.0);
+  const Eigen::ArrayXd reach = 150 * variance_between(means, 4).min(1.0).pow(4.5);
+  const Eigen::ArrayXd trend = reach * unexplained.pow(2);
+
+  // A residual that is slow has taken few independent values.
+  const Slowness second = slowness(root, means, least + trend, 8, factor.rows);
+  return {.alone = trend + 60 * second.slow_variance.square() / second.variance,
+          .together = between(means, 4) * std::sqrt(2 * (reach - trend).maxCoeff())};
+}
+
+Wander blend_wander(const Wander& old, const Wander& fresh, double old_share) {
+  // Rows cannot be averaged, and stacking them would grow with every update.
+  return {.alone = old_share * old.alone + (1 - old_share) * fresh.alone,
+          .together = old_share >= 0.5 ? old.together : fresh.together};
 }
 
 }  // namespace eigenwatch

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "core/model/matrix.h"
+#include "core/model/model.h"
 
 namespace eigenwatch {
 
-// For each sensor, the variance (in its unit squared) of the drift that these rows are too few to rule
-// out. What moved only once or twice in training will move further than it did. `rows` are complete.
-Vector wander_of(const Rows& rows, const Vector& unit);
+// What moved only once or twice in training will move further than it did. `rows` are complete.
+Wander wander_of(const Rows& rows, const Vector& unit);
+
+Wander blend_wander(const Wander& old, const Wander& fresh, double old_share);
 
 }  // namespace eigenwatch
