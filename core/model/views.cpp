@@ -18,10 +18,12 @@ constexpr double kLeastLevelVariance = 0.1;
 // Keeps squares and sums finite in single precision.
 constexpr double kLargestStandardized = 1e6;
 
+constexpr double kSlowRowsPerSensor = 0.25;
+
 // Slow averages give few independent rows, so the trend's relations lean on the level's until there are
 // many more of them than sensors.
 double level_share_of_trend(double rows, Index sensors) {
-  return std::min(0.25 * static_cast<double>(sensors + 10) / std::max(rows * kSlowWeight, 1.0),
+  return std::min(kSlowRowsPerSensor * static_cast<double>(sensors + 10) / std::max(rows * kSlowWeight, 1.0),
                   1.0);
 }
 

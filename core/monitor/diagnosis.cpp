@@ -23,6 +23,10 @@ constexpr double kLevelWeight = 0.25;
 // In twice the log-likelihood: odds of about 20 to 1.
 constexpr double kClearLead = 6;
 
+constexpr double kUnexplainedShare = 0.25;  // of the evidence, that may be left when a suspect is out
+constexpr double kLeastOwnEvidence = 0.9;   // against a suspect, of its limit
+constexpr double kReturnTolerance = 0.4;    // of the step
+
 Index episode_start(const std::vector<float>& scores) {
   Index start = std::ssize(scores);
   for (Index t = start - 1; t >= 0 && start - t <= kEpisodeBridge; --t) {
@@ -41,7 +45,7 @@ bool is_quiet(const std::vector<float>& scores, Index from, double excess) {
   const Index recent = std::min(kRecent, std::ssize(scores));
   const double latest =
       std::accumulate(scores.end() - recent, scores.end(), 0.0) / static_cast<double>(recent);
-  return latest < 1 && excess_of(scores, from) <= 0.25 * excess;
+  return latest < 1 && excess_of(scores, from) <= kUnexplainedShare * excess;
 }
 
 SensorSet with(SensorSet set, std::size_t sensor) {
@@ -174,7 +178,7 @@ std::optional<Accusation> Diagnoser::single_culprit(const SensorSet& held, const
   for (const std::size_t sensor : suspects) {
     if (found && likelihood_of(found->sensor) - likelihood_of(sensor) > kClearLead) break;
     const Rescoring without = rescore(with(held, sensor), scope_);
-    if (without.peak_of_last_held < 0.9 || !is_quiet(without.scores, from, excess)) continue;
+    if (without.peak_of_last_held < kLeastOwnEvidence || !is_quiet(without.scores, from, excess)) continue;
     if (found) {
       found->lookalikes.push_back(sensor);
     } else {
@@ -257,7 +261,7 @@ void Diagnoser::recognize_return(const SensorSet& held, Accusation& step) {
   const double to_units = run.spread[step.sensor] / model_.model->modes[mode_].habits[step.sensor].error;
   const double crept = step.baseline - to_units * residual.head(kEpisodeBridge).mean();
   const double left = std::abs(crept + step.size);
-  if (!(left < 0.4 * std::abs(step.size))) return;
+  if (!(left < kReturnTolerance * std::abs(step.size))) return;
   step = {.sensor = step.sensor,
           .fault = Fault::kDrift,
           .onset = step.onset,
@@ -293,8 +297,7 @@ std::optional<Accusation> Diagnoser::confirm_step(const SensorSet& held, SampleN
   // An analyser that holds each result steps every time, and its staying there confirms nothing.
   const bool holds = history_.sample(jump + 1)[sensor] == history_.sample(jump)[sensor] &&
                      history_.sample(jump - 2)[sensor] == history_.sample(jump - 1)[sensor];
-  if (holds || !(std::abs(step) >
-                 1 * std::min(run.spread[sensor], model_.modes[mode_].views.unit[column])))
+  if (holds || !(std::abs(step) > std::min(run.spread[sensor], model_.modes[mode_].views.unit[column])))
     return std::nullopt;
   for (Index t = at; t < count_; ++t) {
     if (!((to_units * run.level(t, column) - baseline) / step > 0.5)) return std::nullopt;

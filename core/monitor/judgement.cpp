@@ -34,6 +34,8 @@ constexpr SampleNumber kCoincidence = 20;
 constexpr SampleNumber kRelapse = 200;
 constexpr std::int64_t kMostPatience = 9;
 
+constexpr std::int64_t kPatienceGrowth = 3;
+
 bool is_young(const Scene& scene, const Alert& alert) {
   return alert.noticed >= scene.state.history.begin() &&
          scene.now() - alert.noticed < History::kDepth - kLeastLeadIn;
@@ -56,7 +58,7 @@ Alert open_alert(Scene& scene, Topic topic, SampleNumber onset, SampleNumber not
   Alert alert{
       .topic = topic, .onset_time = scene.state.history.time(onset), .onset = onset, .noticed = noticed};
   if (scene.now() - scene.state.last_cleared < kRelapse * scene.state.last_patience) {
-    alert.patience = std::min<std::int64_t>(3 * scene.state.last_patience, kMostPatience);
+    alert.patience = std::min(kPatienceGrowth * scene.state.last_patience, kMostPatience);
   }
   schedule_review(scene, alert);
   return alert;

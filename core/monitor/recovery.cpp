@@ -14,6 +14,11 @@ constexpr std::int64_t kSetback = 5;  // the calm that one sample past the limit
 // A step that leaves a sensor within all its limits cannot be followed for long.
 constexpr std::int64_t kStepExpiry = 20;
 
+constexpr double kSensorCalmScore = 0.75;
+constexpr double kGoneShare = 0.3;   // of the offset
+constexpr double kGoneLevel = 0.75;  // of the limit for one sample
+constexpr double kAssetCalmScore = 0.9;
+
 bool sensor_recovered(Scene& scene, Alert& alert) {
   const std::size_t sensor = alert.sensors.front();
   if (is_missing(scene.clean[sensor])) return false;
@@ -24,7 +29,7 @@ bool sensor_recovered(Scene& scene, Alert& alert) {
   const bool frozen = accusation.fault == Fault::kStuck && tally.good < 3 && tally.still > 1;
   if (frozen || against > 1) {
     alert.calm = std::max<std::int64_t>(alert.calm - kSetback, 0);
-  } else if (against < 0.75) {
+  } else if (against < kSensorCalmScore) {
     ++alert.calm;
   }
 
@@ -32,8 +37,8 @@ bool sensor_recovered(Scene& scene, Alert& alert) {
   const bool offset_fault = accusation.fault == Fault::kBias || accusation.fault == Fault::kDrift;
   const double offset = scene.clean[sensor] - scene.judge().estimate(sensor);
   const double nearest = std::min(std::abs(offset), std::abs(offset - accusation.baseline));
-  const double allowed = std::abs(accusation.size) * 0.3;
-  const bool in_limits = std::abs(evidence.sensor[kLevelChannel][sensor]) < 0.75;
+  const double allowed = std::abs(accusation.size) * kGoneShare;
+  const bool in_limits = std::abs(evidence.sensor[kLevelChannel][sensor]) < kGoneLevel;
   const bool back = offset_fault && in_limits &&
                     (alert.by_step ? std::abs(offset - accusation.baseline) : nearest) < allowed;
   alert.back = back ? alert.back + 1 : 0;
@@ -49,7 +54,7 @@ bool sensor_recovered(Scene& scene, Alert& alert) {
 bool asset_recovered(Alert& alert, float score) {
   if (score > 1) {
     alert.calm = std::max<std::int64_t>(alert.calm - kSetback, 0);
-  } else if (score < 0.9) {
+  } else if (score < kAssetCalmScore) {
     ++alert.calm;
   }
   return alert.calm >= kAssetCalm * alert.patience;

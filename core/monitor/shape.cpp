@@ -14,6 +14,12 @@ constexpr std::size_t kLeastBefore = 8;  // samples needed to measure a baseline
 constexpr std::size_t kLeastAfter = 3;
 constexpr double kSpike = 5;
 
+constexpr double kMostMemory = 0.95;
+constexpr double kDriftEdge = 1.5;  // in twice the log-likelihood: a faint step is more often a drift
+constexpr double kRealForm = 12;    // in twice the log-likelihood
+constexpr double kNoisy = 1.3;      // times the usual variance
+constexpr double kSharp = 4;        // standard deviations
+
 // A form, beginning at `onset`, fitted to a whitened series.
 struct Fit {
   bool ramp = false;
@@ -138,7 +144,7 @@ bool swings(const std::vector<double>& level, std::size_t from) {
 
 Shape classify(const Departure& departure) {
   const std::size_t count = departure.level.size();
-  const double memory = std::min(departure.memory, 0.95);
+  const double memory = std::min(departure.memory, kMostMemory);
   std::vector<double> level(count);
   const auto first_known =
       std::ranges::find_if(departure.level, [](float value) { return !std::isnan(value); });
@@ -150,7 +156,7 @@ Shape classify(const Departure& departure) {
   const std::size_t latest = std::min(departure.noticed + 1, count - kLeastAfter);
   const Fit step = best_fit(white, memory, false, latest);
   const Fit ramp = best_fit(white, memory, true, latest);
-  const Fit& fit = ramp.gain > step.gain + -1.5 * (1 - square(memory)) ? ramp : step;
+  const Fit& fit = ramp.gain > step.gain - kDriftEdge * (1 - square(memory)) ? ramp : step;
 
   // Is the form real, given however much the sensor scatters now?
   const std::size_t from = std::min(fit.onset, departure.noticed);
@@ -163,10 +169,10 @@ Shape classify(const Departure& departure) {
     after += square(white[t] - fit.intercept - form);
   }
   const auto span = static_cast<double>(count - from);
-  const bool real = span * std::log(before / (after + 1e-12)) > 12;
+  const bool real = span * std::log(before / (after + 1e-12)) > kRealForm;
   const std::size_t noise_onset = onset_of_noise(departure.change, latest);
   if (swings(level, from)) return {.onset = from, .swings = true};
-  if (!real && (departure.scatter || unrest(departure.change.subspan(noise_onset)) > 1.3))
+  if (!real && (departure.scatter || unrest(departure.change.subspan(noise_onset)) > kNoisy))
     return scatter_shape(level, noise_onset);
 
   Shape shape{.fault = fit.ramp ? Fault::kDrift : Fault::kBias, .onset = fit.onset};
@@ -174,7 +180,7 @@ Shape classify(const Departure& departure) {
     shape.baseline = mean_of(level, fit.onset - std::min<std::size_t>(fit.onset, 4), fit.onset);
   shape.size = fit.ramp ? fit.amount * static_cast<double>(count - fit.onset) : fit.amount;
   shape.simple = real && after / span < (1 - square(memory)) * (4 + square(0.03 * shape.size));
-  shape.sharp = !fit.ramp && std::abs(fit.amount) > 4 * std::sqrt(1 - square(memory)) &&
+  shape.sharp = !fit.ramp && std::abs(fit.amount) > kSharp * std::sqrt(1 - square(memory)) &&
                 white[fit.onset] / fit.amount > 0.6;
   return shape;
 }

@@ -14,6 +14,11 @@ namespace {
 
 constexpr float kUnknown = std::numeric_limits<float>::quiet_NaN();
 
+constexpr double kAssetShare = 0.3;   // of the false-alarm rate; the sensors share the rest
+constexpr double kSlowShare = 0.15;   // of a channel's usual rate
+constexpr double kAim = 0.85;         // of the rate, as held sensors add to it
+constexpr double kAlarmsToTrust = 6;  // expected ones, before limits are tightened by half
+
 double mean_of(const std::vector<float>& values, double fallback) {
   if (values.empty()) return fallback;
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
@@ -30,8 +35,8 @@ class Calibrator {
         sensors_(relationships.unit.size()),
         related_((relationships.unit.array() > 0).count()),
         rate_(rate),
-        sensor_rate_(rate * (1 - 0.3) / static_cast<double>(kSensorChannels.size() * related_)),
-        asset_rate_(rate * 0.3 / kAssetChannels.size()) {
+        sensor_rate_(rate * (1 - kAssetShare) / static_cast<double>(kSensorChannels.size() * related_)),
+        asset_rate_(rate * kAssetShare / kAssetChannels.size()) {
     const Views views(relationships);
     const Eigen::ArrayXd unpredicted = 1 - relationships.lag_weights.rowwise().sum().array();
     for (std::size_t view = 0; view < kViews; ++view) {
@@ -41,7 +46,7 @@ class Calibrator {
     // A sensor whose level has not settled has not shown how much it can stir, either.
     const Eigen::ArrayXd unsettled =
         relationships.wander.alone.array() / (1 + relationships.wander.alone.array());
-    wander_[kChange] = wander_[kChange] * unpredicted.square() + 1 * unsettled;
+    wander_[kChange] = wander_[kChange] * unpredicted.square() + unsettled;
   }
 
   Limits limits() {
@@ -117,8 +122,8 @@ class Calibrator {
     const double white_spread = channel.view == kTrend ? 1 : std::sqrt(variance_kept(channel));
     // A slow average that passes its limit takes long to come back, and its sensor is held all that time.
     if (!channel.squared)
-      return two_sided_limit(std::move(values), {sensor_rate_ * 0.15, channel.weight},
-                             white_spread, wander);
+      return two_sided_limit(std::move(values), {sensor_rate_ * kSlowShare, channel.weight}, white_spread,
+                             wander);
     const double centre = limits_.sensor[c].centre[sensor];
     for (float& value : values) value += static_cast<float>(centre);
     const double normal = normal_limit(sensor_rate_);
@@ -180,11 +185,10 @@ class Calibrator {
 // held-out scores settle it, as far as there are enough of them to show the rate.
 double joint_correction(std::vector<float> scores, double rate) {
   const double expected = rate * static_cast<double>(scores.size());
-  const double shown =
-      std::min(std::max(rate * 0.85, 3 / static_cast<double>(scores.size())), 0.5);
+  const double shown = std::min(std::max(rate * kAim, 3 / static_cast<double>(scores.size())), 0.5);
   const double correction = quantile(scores, 1 - shown);
-  if (correction > 1) return correction * 1;
-  return std::pow(std::max(correction, 0.7), expected / (expected + 5)) * 1;
+  if (correction > 1) return correction;
+  return std::pow(std::max(correction, 0.7), expected / (expected + kAlarmsToTrust));
 }
 
 }  // namespace

@@ -9,6 +9,9 @@ namespace {
 
 constexpr double kLeastStillLimit = 8;
 
+constexpr double kStillMargin = 3;   // times the longest hold in training
+constexpr double kCoarseMargin = 4;  // more, for a sensor that always repeats
+
 double autocorrelation(const Eigen::Ref<const Vector>& values, Index lag) {
   const Index pairs = values.size() - lag;
   const double energy = values.squaredNorm();
@@ -43,7 +46,7 @@ void learn_stillness(const TrainingSet& set, Index sensor, Habits& habits) {
   double repeats = 0;
   for (const Span& hold : holds)
     repeats += value_of(hold) == habits.rests_at ? 0 : static_cast<double>(hold.count - 1);
-  const double margin = 3 + 4 * repeats / static_cast<double>(set.rows());
+  const double margin = kStillMargin + kCoarseMargin * repeats / static_cast<double>(set.rows());
   const double limit = std::max(margin * static_cast<double>(longest) + 2, kLeastStillLimit);
   const bool seen_moving = longest * 4 < set.rows();
   habits.still_limit = seen_moving ? static_cast<std::uint32_t>(limit) : 0;

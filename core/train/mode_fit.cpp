@@ -18,6 +18,8 @@ namespace {
 
 constexpr auto kPast = static_cast<Index>(kLags);
 
+constexpr double kWanderWeight = 2;
+
 bool has_past(const TrainingSet& set, Index row) {
   return row >= kPast &&
          std::all_of(set.follows.begin() + row - kPast + 1, set.follows.begin() + row + 1, std::identity());
@@ -41,7 +43,7 @@ Matrix fit_lag_weights(const TrainingSet& set, const Vector& unit, const Vector&
     // The prediction must hold wherever the sensor may wander to, which moves past and present alike.
     fold_rows(factor.root,
               Matrix::Constant(1, kPast + 1,
-                               unit[sensor] * std::sqrt(2 * wander[sensor] * factor.rows)));
+                               unit[sensor] * std::sqrt(kWanderWeight * wander[sensor] * factor.rows)));
     const auto past = factor.root.topLeftCorner(kPast, kPast);
     if (past.diagonal().cwiseAbs().minCoeff() < 1e-6 * unit[sensor]) continue;
     weights.row(sensor) = past.triangularView<Eigen::Upper>().solve(factor.root.col(kPast).head(kPast));

@@ -24,6 +24,8 @@ constexpr Index kLeastStuck = 30;
 constexpr Index kLeastFrozen = 5;
 constexpr Index kLeastRowsToJudge = 100;
 
+constexpr double kBeyondTail = 5;  // times the 97th percentile
+
 // Readings marked for removal. Their whole rows go, unless that would cost too many.
 class Removal {
  public:
@@ -133,7 +135,7 @@ Outlying find_outlying(const TrainingSet& set, const Vector& unit) {
     const bool coarse = set.holds(column).size() * 20 > sizes.size() || unit[column] == 0;
     const double spread = std::max(quantile(sizes, 0.75) / kUpperQuartileOfNormal, coarse ? 1.0 : 0.1);
     limits[column] = static_cast<float>(kOutlying * spread);
-    tail_ends[column] = static_cast<float>(5 * quantile(sizes, 0.97));
+    tail_ends[column] = static_cast<float>(kBeyondTail * quantile(sizes, 0.97));
   }
   Outlying outlying{{static_cast<std::size_t>(set.columns()), std::vector<bool>(set.rows())},
                     std::vector<bool>(set.rows())};

@@ -11,6 +11,11 @@
 namespace eigenwatch {
 namespace {
 
+constexpr Index kVarianceBlocks = 16;
+constexpr double kIndependence = 0.25;  // independent values in one time constant of an average
+constexpr double kMostIdleness = 10;
+constexpr double kLeastFreedom = 4;
+
 // The limit of a normal variable whose variance is known only from these deviations. How much that
 // variance differs from block to block says how little it is known: few degrees of freedom for a
 // statistic that is slow or comes in bursts, and so a wider Student limit.
@@ -19,27 +24,25 @@ double bulk_limit(const std::vector<float>& deviations, const Target& target) {
       Eigen::Map<const Eigen::ArrayXf>(deviations.data(), std::ssize(deviations)).cast<double>().square();
   const double variance = squares.mean();
   if (variance == 0) return 0;
-  const std::vector<Span> blocks =
-      split_evenly(squares.size(), std::min<Index>(16, squares.size()));
+  const std::vector<Span> blocks = split_evenly(squares.size(), std::min(kVarianceBlocks, squares.size()));
   double scatter = 1e-9;
   for (const Span& block : blocks) {
     scatter += square(squares.segment(block.first, block.count).mean() / variance - 1) /
                static_cast<double>(blocks.size());
   }
-  const double independent = static_cast<double>(squares.size()) * target.weight * 0.25;
-  const double freedom =
-      std::min(2 * static_cast<double>(blocks.size() - 1) / scatter, independent);
+  const double independent = static_cast<double>(squares.size()) * target.weight * kIndependence;
+  const double freedom = std::min(2 * static_cast<double>(blocks.size() - 1) / scatter, independent);
   // A statistic that is mostly idle, like the change in an analyser's held reading, is judged by its
   // variance when it does move.
-  const double idleness = std::clamp(squares.square().mean() / (3 * square(variance)), 1.0, 10);
-  return std::sqrt(variance * idleness) * student_limit(target.rate, std::max(freedom, 4));
+  const double idleness = std::clamp(squares.square().mean() / (3 * square(variance)), 1.0, kMostIdleness);
+  return std::sqrt(variance * idleness) * student_limit(target.rate, std::max(freedom, kLeastFreedom));
 }
 
 // A generalized Pareto tail fitted to the largest values by their moments, for statistics with heavier
 // tails than the normal. It is never lighter than an exponential, and heavier only on enough evidence.
 double tail_limit(std::vector<float> values, double rate) {
   constexpr double kTailShare = 0.02;
-  const double kHeaviest = 0.2;
+  constexpr double kHeaviest = 0.2;
   constexpr double kValuesToBelieve = 30;
   const double share =
       std::min(std::max({kTailShare, 10 / static_cast<double>(values.size()), 2 * rate}), 0.5);

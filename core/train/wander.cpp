@@ -12,6 +12,12 @@ namespace {
 
 constexpr Index kBlocks = 16;
 
+constexpr double kUnrelated = 600;   // 1 over the slow variance at which a shared trend is no relation
+constexpr double kTrendReach = 150;  // the variance allowed a sensor that did nothing but trend
+constexpr double kTrendPower = 4.5;  // so that ordinary slow movement gets next to none
+constexpr double kResidualReach = 60;
+constexpr double kJointReach = 2;
+
 // The means over `count` equal parts, given those over kBlocks, scaled so that their squares add up to
 // the variance between the parts.
 Matrix between(const Matrix& means, Index count) {
@@ -64,14 +70,14 @@ Wander wander_of(const Rows& rows, const Vector& unit) {
   // Sensors that trend through the whole of training only seem related, unless they follow each other's
   // every slow turn.
   const Slowness first = slowness(root, means, least, kBlocks, factor.rows);
-  const Eigen::ArrayXd unexplained = (600 * first.slow_variance).min(1.0);
-  const Eigen::ArrayXd reach = 150 * variance_between(means, 4).min(1.0).pow(4.5);
-  const Eigen::ArrayXd trend = reach * unexplained.pow(2);
+  const Eigen::ArrayXd unexplained = (kUnrelated * first.slow_variance).min(1.0);
+  const Eigen::ArrayXd reach = kTrendReach * variance_between(means, 4).min(1.0).pow(kTrendPower);
+  const Eigen::ArrayXd trend = reach * unexplained.square();
 
   // A residual that is slow has taken few independent values.
   const Slowness second = slowness(root, means, least + trend, 8, factor.rows);
-  return {.alone = trend + 60 * second.slow_variance.square() / second.variance,
-          .together = between(means, 4) * std::sqrt(2 * (reach - trend).maxCoeff())};
+  return {.alone = trend + kResidualReach * second.slow_variance.square() / second.variance,
+          .together = between(means, 4) * std::sqrt(kJointReach * (reach - trend).maxCoeff())};
 }
 
 Wander blend_wander(const Wander& old, const Wander& fresh, double old_share) {

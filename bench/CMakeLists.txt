@@ -1,0 +1,2 @@
+add_executable(eigenwatch_bench_feed feed.cpp)
+target_link_libraries(eigenwatch_bench_feed PRIVATE eigenwatch::daemon)

@@ -1,0 +1,5 @@
+foreach(target log message)
+  add_executable(fuzz_${target} ${target}.cpp)
+  target_link_libraries(fuzz_${target} PRIVATE eigenwatch::ingest)
+  target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+endforeach()

@@ -1,0 +1,38 @@
+// Any messages, a line each with an optional topic before a tab, are routed and aligned without a fault.
+#include <cstdint>
+
+#include "ingest/log/csv.h"
+#include "ingest/message/encoder.h"
+#include "ingest/message/router.h"
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace eigenwatch;
+  using namespace std::chrono_literals;
+  static MessageDecoder decoder;
+  const std::vector<std::string> sensors{"TI-101", "PI-102", "a"};
+  Router router({{"pump-1", {{"x.y", "a"}}, "Line1."}, {"new"}});
+  Routed routed;
+  router.expect(0, sensors, false, routed);
+  router.expect(1, {}, true, routed);
+  for (std::string_view rest(reinterpret_cast<const char*>(data), size); !rest.empty();) {
+    const std::string_view line = take_line(rest, {.quoting = false});
+    const std::size_t tab = line.find('\t');
+    const std::string_view topic = tab == std::string_view::npos ? "" : line.substr(0, tab);
+    router.route(decoder.decode(line.substr(tab + 1), topic), {.topic = topic}, routed);
+  }
+
+  Aligner aligner(sensors.size(), {.period = 1s, .max_age = 1h, .longest_fill = 10s}, [](const Sample&) {});
+  const MessageEncoder encoder("pump-1", sensors);
+  for (const Batch::Entry& entry : routed.batch.entries) {
+    if (entry.source != 0) continue;
+    aligner.push(routed.batch.readings(entry));
+    // Whatever is accepted must survive being recorded.
+    std::string recorded;
+    encoder.encode(routed.batch.readings(entry), recorded);
+    const Message& again = decoder.decode(recorded);
+    if (again.reports.size() != 1 || again.reports[0].time != entry.time) __builtin_trap();
+  }
+  aligner.finish();
+  return 0;
+}

@@ -1,0 +1,13 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(eigenwatch_tests ${sources})
+target_link_libraries(eigenwatch_tests PRIVATE eigenwatch::daemon eigenwatch::replay cppzmq hwy::hwy PkgConfig::httplib
+                      PkgConfig::mosquitto GTest::gmock GTest::gtest_main)
+target_compile_definitions(eigenwatch_tests PRIVATE EIGENWATCH_BINARY="$<TARGET_FILE:eigenwatch>"
+                           EIGENWATCH_SOURCE="${PROJECT_SOURCE_DIR}" EIGENWATCH_BUILD="${PROJECT_BINARY_DIR}")
+# The work under test is in the libraries. The tests themselves compile three times faster unoptimised.
+target_compile_options(eigenwatch_tests PRIVATE -O0)
+add_dependencies(eigenwatch_tests eigenwatch)
+gtest_discover_tests(eigenwatch_tests DISCOVERY_MODE PRE_TEST)

@@ -1,0 +1,63 @@
+#include "config/config.h"
+
+#include <gmock/gmock.h>
+
+#include "tests/support/plant_data.h"
+#include "tests/support/running_daemon.h"
+
+namespace eigenwatch::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::string refusal(std::string_view changes) {
+  return error_of([&] { parse_config(to_text(daemon_config(Json::parse(changes))), "c.json", "/etc"); });
+}
+
+TEST(Settings, PathsAreRelativeToTheFile) {
+  const Config config = parse_config("// a comment\n" + to_text(daemon_config()), "c.json", "/etc/plant");
+  EXPECT_EQ(config.state_dir, "/etc/plant/state");
+  EXPECT_EQ(config.assets.at(0).model, "/etc/plant/pump-1.model.json");
+}
+
+TEST(Settings, ARefusalNamesTheKeyAndTheRule) {
+  EXPECT_THAT(refusal(R"({"state_dir": null, "statedir": "x"})"), HasSubstr("statedir is no known key"));
+  EXPECT_THAT(refusal(R"({"assets": {"pump-1": {"modle": "x"}}})"),
+              HasSubstr("assets.pump-1.modle is no known key"));
+  EXPECT_THAT(refusal(R"({"assets": {"pump-1": {"learn": true}}})"), HasSubstr("assets.pump-1 needs either"));
+  EXPECT_THAT(refusal(R"({"assets": {"b": {"learn": {"samples": -1}}}})"),
+              HasSubstr("assets.b.learn.samples is -1, but must be a whole number"));
+  EXPECT_THAT(refusal(R"({"assets": {"pump-1": {"silence": "soon"}}})"), HasSubstr("must be a duration"));
+  EXPECT_THAT(refusal(R"({"inputs": [{"type": "zmq", "socket": "req", "bind": "x"}]})"),
+              HasSubstr("inputs[0].socket is \"req\""));
+  EXPECT_THAT(refusal(R"({"inputs": [{"type": "zmq", "socket": "pull"}]})"),
+              HasSubstr("inputs[0] needs either bind or connect"));
+  EXPECT_THAT(refusal(R"({"inputs": [{"type": "mqtt", "host": "localhost"}]})"),
+              HasSubstr("inputs[0].topics must list"));
+  EXPECT_THAT(error_of([] { parse_config("{\n\"a\": }", "c.json", "/"); }), HasSubstr("line 2"));
+  EXPECT_THAT(error_of([] { parse_config(R"({"a": 1, "a": 2})", "c.json", "/"); }), HasSubstr("twice"));
+}
+
+TEST(Settings, ListeningBeyondLoopbackMustBeMeant) {
+  EXPECT_THAT(refusal(R"({"http": {"listen": "0.0.0.0:9560"}})"), HasSubstr("trusted_network"));
+  EXPECT_THAT(refusal(R"({"outputs": [{"type": "zmq", "socket": "pub", "bind": "tcp://*:5561"}]})"),
+              HasSubstr("trusted_network"));
+  EXPECT_EQ(refusal(R"({"http": {"listen": "0.0.0.0:9560"}, "trusted_network": true})"), "no error");
+}
+
+TEST(Settings, TheExampleAndTheUnitAreSound) {
+  EXPECT_THAT(execute({EIGENWATCH_BINARY, "run", "--check", "--config",
+                       EIGENWATCH_SOURCE "/config/eigenwatch.example.json"})
+                  .out,
+              HasSubstr("The config is sound"));
+  const Workspace workspace;
+  std::string unit = read_file(EIGENWATCH_BUILD "/eigenwatch.service");
+  const std::size_t program = unit.find("ExecStart=") + 10;
+  write("eigenwatch.service", unit.replace(program, unit.find(" run ") - program, EIGENWATCH_BINARY));
+  const Finished verified = execute({"/usr/bin/env", "systemd-analyze", "verify", "./eigenwatch.service"});
+  EXPECT_EQ(verified.status, 0);
+  EXPECT_THAT(verified.err, testing::Not(HasSubstr("eigenwatch.service")));
+}
+
+}  // namespace
+}  // namespace eigenwatch::test

@@ -1,0 +1,146 @@
+#include <gmock/gmock.h>
+#include <mosquitto.h>
+
+#include <csignal>
+
+#include "daemon/transport/mqtt_ports.h"
+#include "tests/support/messages.h"
+#include "tests/support/running_daemon.h"
+
+namespace eigenwatch::test {
+namespace {
+
+using testing::HasSubstr;
+
+// A real Mosquitto on loopback, which keeps its sessions across a restart.
+class Mqtt : public testing::Test {
+ protected:
+  Mqtt() { fit_plant(); }
+
+  void start_broker(const std::string& settings = "allow_anonymous true\n") {
+    write("broker.conf",
+          fmt::format(
+              "user root\npersistence true\nmax_queued_messages 0\nlog_type all\nlistener {} 127.0.0.1\n{}",
+              port_, settings));
+    const File log = create("broker.log");
+    broker_.emplace(std::vector<std::string>{"/usr/sbin/mosquitto", "-c", "broker.conf"}, &log, &log);
+    ASSERT_TRUE(broker_says(" running")) << read_file("broker.log");
+  }
+
+  void stop_broker() {
+    broker_->signal(SIGTERM);
+    broker_->wait();
+  }
+
+  static bool broker_says(const std::string& text) {
+    return eventually([&] { return read_file("broker.log").find(text) != std::string::npos; });
+  }
+
+  [[nodiscard]] Json input(const Json& more = Json::object()) const {
+    Json settings{{"type", "mqtt"}, {"host", "127.0.0.1"}, {"port", port_}, {"topics", {"plant/#"}}};
+    settings.update(more);
+    return Json::array({settings});
+  }
+
+  [[nodiscard]] MqttSettings client(const std::string& id) const { return {.port = port_, .client_id = id}; }
+
+  // A topic a tag, never further ahead of the daemon than the client's own queue allows.
+  static void publish_tags(OutputPort& gateway, const Rows& rows) {
+    for_each_reading(rows, [&](auto tag, auto time, double value, bool good) {
+      const std::string payload =
+          to_text({{"time", time}, {"value", value}, {"quality", good ? "Good" : "Bad"}});
+      ASSERT_TRUE(eventually([&] { return gateway.publish("plant/pump-1/" + tag, payload); }));
+    });
+  }
+
+  [[nodiscard]] int port() const { return port_; }
+
+ private:
+  Workspace workspace_;
+  int port_ = free_port();
+  std::optional<Child> broker_;
+};
+
+TEST_F(Mqtt, TagsInAndAlertsOutEqualAReplay) {
+  start_broker();
+  const auto listener = open_mqtt_input(client("listener"), {"eigenwatch/alerts/pump-1/#"}, true);
+  const RunningDaemon daemon(daemon_config(
+      {{"inputs", input()}, {"outputs", {{{"type", "mqtt"}, {"host", "127.0.0.1"}, {"port", port()}}}}}));
+  ASSERT_TRUE(broker_says("SUBACK to eigenwatch") && broker_says("SUBACK to listener"));
+  const auto gateway = open_mqtt_output(client("gateway"));
+  publish_tags(*gateway, troubled_plant());
+
+  write("troubled.csv", to_csv(troubled_plant()));
+  const std::vector<Json> expected = replayed("troubled.csv");
+  std::vector<Json> heard;
+  eventually([&] {
+    listener->receive(100, [&](const Delivery& delivery) { heard.push_back(Json::parse(delivery.payload)); });
+    return heard.size() >= expected.size();
+  });
+  EXPECT_EQ(heard, expected);
+}
+
+TEST_F(Mqtt, FindsALateBrokerAndOutlivesItsRestart) {
+  const RunningDaemon daemon(daemon_config({{"inputs", input()}}));
+  start_broker();
+  ASSERT_TRUE(broker_says("SUBACK to eigenwatch"));
+  const std::vector<std::string> messages = to_messages(simulate(4, 20));
+  const auto gateway = open_mqtt_output(client("gateway"));
+  for (std::size_t i = 0; i < 10; ++i) gateway->publish("plant/all", messages[i]);
+  ASSERT_TRUE(daemon.reaches(10));
+  stop_broker();
+  for (std::size_t i = 10; i < 20; ++i) gateway->publish("plant/all", messages[i]);
+  start_broker();
+  EXPECT_TRUE(daemon.reaches(20));
+}
+
+TEST_F(Mqtt, ARetainedMessageIsNotNew) {
+  start_broker();
+  const std::string old = to_messages(simulate(4, 1))[0];
+  mosquitto_lib_init();
+  const std::unique_ptr<mosquitto, decltype(&mosquitto_destroy)> gateway(
+      mosquitto_new(nullptr, true, nullptr), mosquitto_destroy);
+  ASSERT_EQ(mosquitto_connect(gateway.get(), "127.0.0.1", port(), 30), MOSQ_ERR_SUCCESS);
+  mosquitto_publish(gateway.get(), nullptr, "plant/all", static_cast<int>(old.size()), old.data(), 0, true);
+  ASSERT_TRUE(broker_says("Received PUBLISH"));
+  const RunningDaemon daemon(daemon_config({{"inputs", input()}}));
+  EXPECT_TRUE(eventually([&] { return daemon.rejected("retained") == 1; }));
+  EXPECT_TRUE(daemon.reaches(0));
+}
+
+TEST_F(Mqtt, UsesTlsAndCredentialsAndTrustsNoOtherCertificate) {
+  for (const std::string name : {"broker", "stranger"}) {
+    execute({"/usr/bin/env", "openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+             "ec_paramgen_curve:prime256v1", "-nodes", "-subj", "/CN=" + name, "-addext",
+             "subjectAltName=IP:127.0.0.1", "-keyout", name + ".key", "-out", name + ".pem"});
+  }
+  execute({"/usr/bin/env", "mosquitto_passwd", "-b", "-c", "users", "watcher", "open-sesame"});
+  start_broker("certfile broker.pem\nkeyfile broker.key\npassword_file users\n");
+  const auto config = [&](const std::string& password, const std::string& authority) {
+    write("password", password + "\n");
+    return daemon_config({{"inputs", input({{"username", "watcher"},
+                                            {"password_file", "password"},
+                                            {"tls", {{"ca_file", authority}}}})}});
+  };
+  for (const auto& [password, authority] :
+       {std::pair{"wrong", "broker.pem"}, {"open-sesame", "stranger.pem"}}) {
+    const RunningDaemon refused(config(password, authority));
+    EXPECT_TRUE(eventually([] { return read_file("daemon.log").find("Trying again") != std::string::npos; }));
+    EXPECT_THAT(read_file("broker.log"), testing::Not(HasSubstr("SUBACK")));
+  }
+
+  const RunningDaemon daemon(config("open-sesame", "broker.pem"));
+  ASSERT_TRUE(broker_says("SUBACK to eigenwatch"));
+  const auto gateway = open_mqtt_output({.port = port(),
+                                         .client_id = "gateway",
+                                         .username = "watcher",
+                                         .password_file = "password",
+                                         .tls = true,
+                                         .ca_file = "broker.pem"});
+  publish_tags(*gateway, simulate(4, 5));
+  EXPECT_TRUE(daemon.reaches(5));
+  EXPECT_THAT(read_file("daemon.log"), testing::Not(HasSubstr("open-sesame")));
+}
+
+}  // namespace
+}  // namespace eigenwatch::test

@@ -1,0 +1,107 @@
+#include "tests/support/running_daemon.h"
+
+#include <arpa/inet.h>
+#include <gtest/gtest.h>
+#include <httplib.h>
+
+#include <csignal>
+
+#include "core/error.h"
+
+namespace eigenwatch::test {
+
+using namespace std::chrono_literals;
+
+Json daemon_config(const Json& changes) {
+  Json config = Json::parse(R"({
+    "state_dir": "state",
+    "inputs": [{"type": "zmq", "socket": "pull", "bind": "tcp://127.0.0.1:*"}],
+    "outputs": [{"type": "zmq", "socket": "pub", "bind": "tcp://127.0.0.1:*"}],
+    "http": {"listen": "127.0.0.1:0"},
+    "assets": {"pump-1": {"model": "pump-1.model.json", "silence": "1h"}}})");
+  config.merge_patch(changes);
+  return config;
+}
+
+RunningDaemon::RunningDaemon(const Json& config, const std::vector<std::string>& launcher) {
+  write("eigenwatch.json", to_text(config));
+  std::filesystem::remove("state/endpoints.json");
+  const File log = create("daemon.log");
+  std::vector<std::string> command = launcher;
+  command.insert(command.end(), {EIGENWATCH_BINARY, "run", "--config", "eigenwatch.json"});
+  child_.emplace(command, &log, &log);
+  eventually([&] { return std::filesystem::exists("state/endpoints.json") || child_->has_ended(); });
+  if (child_->has_ended()) throw Error("{}", read_file("daemon.log"));
+  endpoints_ = Json::parse(read_file("state/endpoints.json"));
+  if (!output().starts_with("tcp://")) return;
+  subscription_ = open_zmq_input({"sub", false, output()}, {});
+  std::this_thread::sleep_for(300ms);  // a publisher does not say when a subscription has arrived
+}
+
+std::pair<int, std::string> RunningDaemon::get(const std::string& path) const {
+  const httplib::Result result = httplib::Client(http()).Get(path);
+  return result ? std::pair(result->status, result->body) : std::pair(0, std::string());
+}
+
+double RunningDaemon::metric(const std::string& series) const {
+  const std::string text = get("/metrics").second;
+  const std::size_t at = text.find('\n' + series + ' ');
+  return at == std::string::npos ? -1 : std::stod(text.substr(at + series.size() + 2));
+}
+
+double RunningDaemon::rejected(const std::string& reason) const {
+  return metric("eigenwatch_messages_rejected_total{reason=\"" + reason + "\"}");
+}
+
+bool RunningDaemon::reaches(double samples, const std::string& asset) const {
+  return eventually([&] { return metric("eigenwatch_samples_total{asset=\"" + asset + "\"}") == samples; });
+}
+
+void RunningDaemon::push(const std::vector<std::string>& messages) const {
+  ZmqSender sender({"push", false, input()}, 20s);
+  for (const std::string& message : messages) sender.send("", message);
+  sender.finish();
+}
+
+void RunningDaemon::send_log(const std::string& csv, const std::string& asset) const {
+  write("sent.csv", csv);
+  succeed("send sent.csv --asset " + asset + " --to " + input());
+}
+
+const std::vector<Json>& RunningDaemon::published() {
+  subscription_->receive(
+      1'000'000, [&](const Delivery& delivery) { published_.push_back(Json::parse(delivery.payload)); });
+  return published_;
+}
+
+bool RunningDaemon::publishes(std::size_t count) {
+  return eventually([&] { return published().size() >= count; });
+}
+
+int RunningDaemon::stop() {
+  signal(SIGTERM);
+  return child_->wait();
+}
+
+std::vector<Json> audit_records(const std::string& type) {
+  std::vector<Json> records = json_lines(succeed("audit show state/audit"));
+  std::erase_if(records, [&](const Json& record) { return record["type"] != type; });
+  return records;
+}
+
+std::vector<Json> replayed(const std::string& log) {
+  return json_lines(succeed("replay " + log + " --model pump-1.model.json --asset pump-1 --alerts -"));
+}
+
+int free_port() {
+  const int listener = socket(AF_INET, SOCK_STREAM, 0);
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t length = sizeof address;
+  auto* plain = reinterpret_cast<sockaddr*>(&address);
+  EXPECT_EQ(bind(listener, plain, length), 0);
+  getsockname(listener, plain, &length);
+  close(listener);
+  return ntohs(address.sin_port);
+}
+
+}  // namespace eigenwatch::test

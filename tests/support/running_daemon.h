@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "daemon/transport/zmq_ports.h"
+#include "tests/support/workspace.h"
+
+namespace eigenwatch::test {
+
+// pump-1 with pump-1.model.json, on any free loopback ports. `changes` is a JSON merge patch.
+Json daemon_config(const Json& changes = Json::object());
+
+// The real daemon on eigenwatch.json in the working directory, with a subscriber to its first output.
+class RunningDaemon {
+ public:
+  explicit RunningDaemon(const Json& config = daemon_config(), const std::vector<std::string>& launcher = {});
+
+  [[nodiscard]] std::string input() const { return endpoints_["inputs"][0]; }
+  [[nodiscard]] std::string output() const { return endpoints_["outputs"][0]; }
+  [[nodiscard]] std::string http() const { return endpoints_["http"]; }
+  [[nodiscard]] std::pair<int, std::string> get(const std::string& path) const;
+
+  // The value of a series such as eigenwatch_samples_total{asset="pump-1"}, or -1 if there is none.
+  [[nodiscard]] double metric(const std::string& series) const;
+  [[nodiscard]] double rejected(const std::string& reason) const;
+  [[nodiscard]] bool reaches(double samples, const std::string& asset = "pump-1") const;
+
+  void push(const std::vector<std::string>& messages) const;
+  void send_log(const std::string& csv, const std::string& asset = "pump-1") const;
+
+  // Everything published so far.
+  const std::vector<Json>& published();
+  bool publishes(std::size_t count);
+
+  [[nodiscard]] pid_t id() const { return child_->id(); }
+  void signal(int number) const { child_->signal(number); }
+
+  // Stops it with SIGTERM, and returns its exit status.
+  int stop();
+
+ private:
+  std::optional<Child> child_;
+  Json endpoints_;
+  std::unique_ptr<InputPort> subscription_;
+  std::vector<Json> published_;
+};
+
+// The audit log's records of one type.
+std::vector<Json> audit_records(const std::string& type);
+
+// What `replay` makes of a log, as pump-1.
+std::vector<Json> replayed(const std::string& log);
+
+// A loopback port that was free a moment ago.
+int free_port();
+
+}  // namespace eigenwatch::test
