@@ -17,7 +17,7 @@ void show(const Arguments& arguments) {
   const std::optional<std::string> alert = arguments.text("--alert");
   read_audit(arguments.required("DIR"), [&](const Path&, std::uint64_t, std::string_view line) {
     if (asset || alert) {
-      const Json record = Json::parse(line, nullptr, false);
+      const Json record = try_parse_json(line);
       const auto has = [&](const char* key, const auto& wanted) {
         return !wanted || (record.contains(key) && record[key] == *wanted);
       };

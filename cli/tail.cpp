@@ -19,7 +19,7 @@ void run_tail(const Arguments& arguments) {
   while (left != 0 && !is_stop_requested() && !take_reload_request()) {
     for (const std::string& message : feed.next(std::chrono::seconds(1), signals)) {
       if (left == 0) break;
-      print(as_json ? message : event_line(Json::parse(message, nullptr, false)));
+      print(as_json ? message : event_line(try_parse_json(message)));
       if (left) --*left;
     }
   }

@@ -60,6 +60,7 @@ std::vector<std::string> read_samples(Log& log, const Selection& selection, std:
                                       AlignOptions options, const Aligner::Sink& sink,
                                       const Progress& progress) {
   if (!log.timed()) options.period = {};
+  options.trusts_order = !log.has_messages();
   const Duration period = options.period;
   Aligner aligner(width, std::move(options), sink);
   log.read(

@@ -27,7 +27,7 @@ std::string seal(const Json& record, Link& last) {
 }
 
 Unsealed unseal(std::string_view line) {
-  const Json json = Json::parse(line, nullptr, false);
+  const Json json = try_parse_json(line);
   if (!has(json, "seq", "prev") || !has(json, "format", "hash") || line.size() <= kSealLength)
     return {.error = "it is not an audit record"};
   if (json["format"] > kAuditFormat)
@@ -51,7 +51,7 @@ std::string encode_head(const Link& link) {
 std::optional<Link> read_head(const Path& folder) {
   const std::string text = std::filesystem::exists(head_file(folder)) ? read_file(head_file(folder)) : "";
   if (text.empty()) return std::nullopt;
-  const Json json = Json::parse(text, nullptr, false);
+  const Json json = try_parse_json(text);
   if (!has(json, "seq", "hash")) throw Error("{} is damaged", head_file(folder).string());
   return Link{json["seq"], json["hash"]};
 }

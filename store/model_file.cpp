@@ -196,7 +196,7 @@ StoredModel encode_model(Model model) {
 }
 
 StoredModel decode_model(std::string text, const std::string& source) {
-  const Json json = Json::parse(text, nullptr, false);
+  const Json json = try_parse_json(text);
   if (json.is_discarded())
     throw Error("{} is not an eigenwatch model, or is damaged: it is not valid JSON", source);
   if (!json.is_object() || !json.contains("kind") || json["kind"] != kKind || !json.contains("format") ||

@@ -10,7 +10,7 @@ namespace {
 constexpr float kUnbounded = std::numeric_limits<float>::max();
 
 // One spike disturbs 1 + kLags changes. Together they must not fill an average.
-constexpr float kLargestStep = 0.27F;
+constexpr float kLargestStep = 0.2F;
 constexpr float kCeiling = 1.4F;
 
 // The bound for a sensor that has lost all its relatives. What they used to explain may be slow, and then

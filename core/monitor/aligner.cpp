@@ -88,7 +88,7 @@ void Aligner::doubt(const Readings& readings) {
   if (doubtful.size() % state_.tags.size() == 0 || readings.time > doubtful.back().time)
     ++state_.doubtful_times;
   doubtful.push_back({readings.time, readings.first, {readings.values.begin(), readings.values.end()}});
-  if (state_.doubtful_times < kTimesToBelieve) return;
+  if (state_.doubtful_times < kTimesToBelieve && !options_.trusts_order) return;
   flush();
   state_.doubtful_times = 0;
   state_.newest = state_.opened = state_.emitted = std::nullopt;

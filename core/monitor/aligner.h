@@ -17,9 +17,10 @@ struct Model;
 struct AlignOptions {
   Duration period{};  // zero: a sample for each timestamp
   Resampling resampling = Resampling::kMean;
-  bool on_grid = false;     // resample from the start, not only once readings prove faster than the period
-  Duration max_age{};       // how long a value stands in for a tag that does not report
-  Duration longest_fill{};  // a longer pause is a gap, not a run of unchanged samples
+  bool on_grid = false;       // resample from the start, not only once readings prove faster than the period
+  bool trusts_order = false;  // nothing is late: an older time is the clock set back
+  Duration max_age{};         // how long a value stands in for a tag that does not report
+  Duration longest_fill{};    // a longer pause is a gap, not a run of unchanged samples
   std::vector<std::uint8_t> optional;  // 1 for tags that no sample waits for
   std::vector<std::uint8_t> ageless;   // 1 for tags whose last value never grows old
 };

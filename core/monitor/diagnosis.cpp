@@ -261,7 +261,8 @@ void Diagnoser::recognize_return(const SensorSet& held, Accusation& step) {
   const double to_units = run.spread[step.sensor] / model_.model->modes[mode_].habits[step.sensor].error;
   const double crept = step.baseline - to_units * residual.head(kEpisodeBridge).mean();
   const double left = std::abs(crept + step.size);
-  if (!(left < kReturnTolerance * std::abs(step.size))) return;
+  const bool agrees_better = std::abs(step.baseline + step.size) < std::abs(step.baseline);
+  if (!agrees_better || !(left < kReturnTolerance * std::abs(step.size))) return;
   step = {.sensor = step.sensor,
           .fault = Fault::kDrift,
           .onset = step.onset,
@@ -291,13 +292,16 @@ std::optional<Accusation> Diagnoser::confirm_step(const SensorSet& held, SampleN
   const std::size_t sensor = worst.front();
   const auto column = static_cast<Index>(sensor);
 
-  const double step = history_.sample(jump)[sensor] - history_.sample(jump - 1)[sensor];
+  const Views& views = model_.modes[mode_].views;
+  const double step =
+      run.change(at, column) * views.unit[column] / std::sqrt(views.precision[kChange].diagonal[sensor]);
+  const double own_step = history_.sample(jump)[sensor] - history_.sample(jump - 1)[sensor];
   const double to_units = run.spread[sensor] / model_.model->modes[mode_].habits[sensor].error;
   const double baseline = to_units * run.level.col(column).segment(at - kLeadIn, kLeadIn).mean();
   // An analyser that holds each result steps every time, and its staying there confirms nothing.
   const bool holds = history_.sample(jump + 1)[sensor] == history_.sample(jump)[sensor] &&
                      history_.sample(jump - 2)[sensor] == history_.sample(jump - 1)[sensor];
-  if (holds || !(std::abs(step) > std::min(run.spread[sensor], model_.modes[mode_].views.unit[column])))
+  if (holds || !(own_step / step > 0.5) || std::abs(step) < std::min(run.spread[sensor], views.unit[column]))
     return std::nullopt;
   for (Index t = at; t < count_; ++t) {
     if (!((to_units * run.level(t, column) - baseline) / step > 0.5)) return std::nullopt;

@@ -174,6 +174,7 @@ void Scene::publish() {
   for (const auto& [change, alert, reason] : notices_) {
     Circumstances circumstances{
         .blind = prepared->related - held.size() < std::max<std::size_t>(2, prepared->related / 4),
+        .score = score,
         .interval = interval};
     if (!alert.sensors.empty()) {
       const std::size_t first = alert.sensors.front();

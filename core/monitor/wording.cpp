@@ -10,6 +10,8 @@
 namespace eigenwatch {
 namespace {
 
+constexpr double kEmphatic = 1.3;  // a score that chance does not reach
+
 std::string names_of(const Alert& alert, const Model& model, std::size_t most = 4) {
   std::vector<std::string> names;
   for (const std::size_t sensor : alert.sensors) names.push_back(model.sensors[sensor].label());
@@ -77,9 +79,9 @@ std::string standing(const Alert& alert, const Event& event, const Circumstances
     case Topic::kDisagreement:
       if (alert.accusation.ended) {
         return fmt::format(
-            "{} has stepped back into line with the other sensors. It seems to have drifted by {} before, "
-            "within its limits.",
-            names, with_unit(fmt::format("{:+.3g}", first.size), sensor));
+            "{} has stepped by {}, back to where it stood earlier. If it was corrected, it had drifted "
+            "unnoticed, within its limits.",
+            names, with_unit(fmt::format("{:+.3g}", -first.size), sensor));
       }
       return disagreement(event, sensor, circumstances.corroborated);
     case Topic::kStuck:
@@ -172,7 +174,8 @@ Cause cause_of(const Alert& alert) {
 }
 
 Severity severity_of(const Alert& alert, const Circumstances& circumstances) {
-  if (alert.topic == Topic::kProcess || alert.topic == Topic::kSilence) return Severity::kCritical;
+  const bool emphatic = alert.topic == Topic::kProcess && circumstances.score > kEmphatic;
+  if (emphatic || alert.topic == Topic::kSilence) return Severity::kCritical;
   if (alert.holds_sensors() && circumstances.blind) return Severity::kCritical;
   return cause_of(alert) == Cause::kRegime ? Severity::kAdvisory : Severity::kWarning;
 }

@@ -11,7 +11,8 @@ namespace eigenwatch {
 struct Circumstances {
   bool corroborated = true;  // whether the other sensors say much about the first suspect
   bool blind = false;        // whether too few sensors are left to check each other
-  Duration interval{};       // how long a silence has lasted, or how far apart slow samples are
+  float score = 0;
+  Duration interval{};  // how long a silence has lasted, or how far apart slow samples are
 };
 
 Cause cause_of(const Alert& alert);

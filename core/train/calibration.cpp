@@ -14,10 +14,10 @@ namespace {
 
 constexpr float kUnknown = std::numeric_limits<float>::quiet_NaN();
 
-constexpr double kAssetShare = 0.3;   // of the false-alarm rate; the sensors share the rest
-constexpr double kSlowShare = 0.15;   // of a channel's usual rate
-constexpr double kAim = 0.85;         // of the rate, as held sensors add to it
-constexpr double kAlarmsToTrust = 6;  // expected ones, before limits are tightened by half
+constexpr double kAssetShare = 0.3;    // of the false-alarm rate; the sensors share the rest
+constexpr double kSlowShare = 0.15;    // of a channel's usual rate
+constexpr double kAim = 0.85;          // of the rate, as held sensors add to it
+constexpr double kAlarmsToTrust = 12;  // expected ones, before limits are tightened by half
 
 double mean_of(const std::vector<float>& values, double fallback) {
   if (values.empty()) return fallback;
@@ -34,7 +34,6 @@ class Calibrator {
         counted_(counted),
         sensors_(relationships.unit.size()),
         related_((relationships.unit.array() > 0).count()),
-        rate_(rate),
         sensor_rate_(rate * (1 - kAssetShare) / static_cast<double>(kSensorChannels.size() * related_)),
         asset_rate_(rate * kAssetShare / kAssetChannels.size()) {
     const Views views(relationships);
@@ -137,9 +136,10 @@ class Calibrator {
     const double centre = limits_.asset.centre[c];
     if (!channel.averaged()) return std::max(limits_.distance_clip[channel.view] - centre, 1.0);
     for (float& value : values) value += static_cast<float>(centre);
+    const double rate = channel.weight == kSlowWeight ? asset_rate_ * kSlowShare : asset_rate_;
     const double white =
         std::sqrt(2 * static_cast<double>(related_) * variance_kept(channel)) * normal_limit(asset_rate_);
-    return std::max(upper_limit(std::move(values), {asset_rate_, channel.weight}) - centre, white) +
+    return std::max(upper_limit(std::move(values), {rate, channel.weight}) - centre, white) +
            distance_wander(channel.view);
   }
 
@@ -174,7 +174,6 @@ class Calibrator {
   const Floats& counted_;
   Index sensors_;
   Index related_;
-  double rate_;
   double sensor_rate_;
   double asset_rate_;
   std::array<Eigen::ArrayXd, kViews> wander_;  // as variance of the standardized residuals
@@ -245,6 +244,15 @@ void calibrate(const HeldOut& held_out, const TrainingSet& set, const std::vecto
   const double correction = joint_correction(calibrator.scores(mode.limits, false), rate);
   for (ChannelLimits& channel : mode.limits.sensor) channel.bound *= correction;
   mode.limits.asset.bound *= correction;
+
+  // Scattered gaps stir the residuals, and so hide part of the slow movement that whole samples will show.
+  const double missing =
+      static_cast<double>(set.values.array().isNaN().count()) / static_cast<double>(set.values.size());
+  const double hidden = std::pow(1 - std::min(missing, 0.5), -1.5);
+  for (std::size_t c = 0; c < kSensorChannels.size(); ++c) {
+    if (kSensorChannels[c].averaged()) mode.limits.sensor[c].bound *= hidden;
+  }
+  mode.limits.asset.bound *= hidden;
 
   const std::vector<float> scores = calibrator.scores(mode.limits, true);
   mode.held_out.clear();

@@ -77,11 +77,11 @@ std::vector<Span> frozen_stretches(const TrainingSet& set) {
   return std::ranges::count(frozen, true) * 2 > set.rows() ? std::vector<Span>() : runs;
 }
 
-// Holds far longer than all of the column's others.
+// A hold far longer than all of the column's others. Two such are a habit.
 std::vector<Span> stuck_stretches(const TrainingSet& set, Index column) {
   std::vector<Span> holds = set.holds(column);
   std::ranges::sort(holds, std::greater(), &Span::count);
-  const Index usual = holds.size() > kMostFaultyStretches ? holds[kMostFaultyStretches].count : 1;
+  const Index usual = holds.size() > 1 ? holds[1].count : 1;
   std::erase_if(holds, [&](const Span& hold) {
     // A flow at exactly zero is a stop, which clustering deals with.
     return hold.count < std::max(kLeastStuck, 10 * usual) || hold.count * 2 > set.rows() ||

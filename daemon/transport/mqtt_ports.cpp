@@ -30,6 +30,7 @@ const char* text_or_null(const std::optional<Path>& path) { return path ? path->
 class Client {
  public:
   std::function<void()> on_connect;
+  std::function<void()> on_loss = [] {};
   std::function<void(const mosquitto_message&)> on_message;
   std::function<void()> on_confirmation;
 
@@ -86,7 +87,7 @@ class Client {
     if (refused_) return complain(mosquitto_connack_string(code));
     trouble_.clear();
     log_info(fmt::format("Connected to {}.", name_));
-    if (on_connect) on_connect();
+    on_connect();
   }
 
   void keep_connected(const std::stop_token& stop) {
@@ -97,6 +98,7 @@ class Client {
       if (!refused_)
         complain(status == MOSQ_ERR_ERRNO ? std::generic_category().message(errno) + "."
                                           : mosquitto_strerror(status));
+      on_loss();
       for (int i = 0; i < 10 && !stop.stop_requested(); ++i) std::this_thread::sleep_for(50ms);
     }
     mosquitto_disconnect(get());
@@ -162,6 +164,8 @@ class MqttInput : public InputPort {
 class MqttOutput : public OutputPort {
  public:
   explicit MqttOutput(const MqttSettings& settings) : client_(settings, true) {
+    client_.on_connect = [this] { set_connected(true); };
+    client_.on_loss = [this] { set_connected(false); };
     client_.on_message = [](const mosquitto_message&) {};
     client_.on_confirmation = [this] { --unconfirmed_; };
     client_.start();
@@ -172,24 +176,42 @@ class MqttOutput : public OutputPort {
     for (int i = 0; i < 100 && unconfirmed_ > 0; ++i) std::this_thread::sleep_for(10ms);
   }
 
-  // The library keeps what it could not send, and sends it on reconnecting.
   bool publish(const std::string& topic, std::string_view payload) override {
     if (unconfirmed_ >= kMostUnconfirmed) return false;
     std::string plain = printable(topic);
     std::ranges::replace_if(
         plain, [](char c) { return c == '+' || c == '#'; }, '_');
-    const int status =
-        mosquitto_publish(client_.get(), nullptr, plain.c_str(), static_cast<int>(payload.size()),
-                          payload.data(), kAtLeastOnce, false);
-    const bool queued = status == MOSQ_ERR_SUCCESS || status == MOSQ_ERR_NO_CONN;
-    if (queued) ++unconfirmed_;
-    return queued;
+    if (mosquitto_validate_utf8(plain.c_str(), static_cast<int>(plain.size())) != MOSQ_ERR_SUCCESS)
+      return false;
+    const std::scoped_lock lock(mutex_);
+    ++unconfirmed_;
+    waiting_.emplace_back(std::move(plain), payload);
+    send_waiting();
+    return true;
   }
 
   [[nodiscard]] std::string address() const override { return client_.name(); }
 
  private:
+  void set_connected(bool connected) {
+    const std::scoped_lock lock(mutex_);
+    connected_ = connected;
+    send_waiting();
+  }
+
+  // What the library is given while it is still connecting, it sends twice.
+  void send_waiting() {
+    if (!connected_) return;
+    for (const auto& [topic, payload] : std::exchange(waiting_, {})) {
+      mosquitto_publish(client_.get(), nullptr, topic.c_str(), static_cast<int>(payload.size()),
+                        payload.data(), kAtLeastOnce, false);
+    }
+  }
+
   std::atomic<int> unconfirmed_ = 0;
+  std::mutex mutex_;
+  bool connected_ = false;
+  std::vector<std::pair<std::string, std::string>> waiting_;
   Client client_;
 };
 

@@ -240,7 +240,7 @@ class Assigner {
     auto found = free_where([&](std::size_t c) {
       return profiles_[c].mostly(profiles_[c].dates) && !is_named(columns_[c].name, {"start", "stop"});
     });
-    std::ranges::stable_partition(found, [&](std::size_t c) {
+    std::stable_partition(found.begin(), found.end(), [&](std::size_t c) {
       return profiles_[c].mostly(profiles_[c].clocks) || is_clock_after_date(c);
     });
     if (!found.empty()) {
@@ -286,6 +286,24 @@ class Assigner {
                : std::ranges::count(profile.numbers, 192) * 2 > std::ssize(profile.numbers);
   }
 
+  // Words beside one column of numbers may be its tags, or a state, a unit or a remark on one sensor.
+  [[nodiscard]] bool looks_like_tags(std::size_t c, std::size_t value) const {
+    const std::string& name = columns_[c].name;
+    const auto is_verdict = [](const std::string& word) { return is_good_quality(word); };
+    if (is_named(name, {"unit", "units", "comment", "remark", "description", "state", "mode"}) ||
+        std::ranges::any_of(profiles_[c].words, is_verdict)) {
+      return false;
+    }
+    std::size_t turns = 0;
+    for (std::size_t row = 1; row < head_.rows.size(); ++row) {
+      turns += c < head_.rows[row].size() && c < head_.rows[row - 1].size() &&
+                       head_.rows[row][c] != head_.rows[row - 1][c]
+                   ? 1
+                   : 0;
+    }
+    return name.empty() || is_value_name(columns_[value].name) || c < value || 2 * turns >= head_.rows.size();
+  }
+
   bool find_long_form() {
     if (layout_.time_form == TimeForm::kNone) return false;
     auto values = free_where([&](std::size_t c) { return is_value_name(columns_[c].name); });
@@ -299,8 +317,7 @@ class Assigner {
       if (values.size() != 1) return false;
     }
     std::erase(tags, values.front());
-    if (tags.empty() && !texts.empty() &&
-        !is_named(columns_[texts.front()].name, {"unit", "units", "comment", "description"}))
+    if (tags.empty() && !texts.empty() && looks_like_tags(texts.front(), values.front()))
       tags = {texts.front()};
     if (tags.empty()) return false;
 

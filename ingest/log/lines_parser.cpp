@@ -30,11 +30,11 @@ Parsed parse_json_lines(std::string_view text, const std::optional<std::string>&
   std::vector<std::size_t> numbers;
   for (; !text.empty(); ++parsed.lines) {
     const std::string_view line = trim(take_line(text, {.quoting = false}));
-    if (line.empty()) continue;
+    if (line.empty() || is_json_comment(line)) continue;
     const Message& message = decoder.decode(line);
     if (!message.rejections.empty()) {
-      parsed.flaw(Flaw::kBad, fmt::format("no sensor message ({}): {}", name_of(message.rejections.front()),
-                                          excerpt(line)));
+      parsed.flaw(Flaw::kBad, fmt::format("no whole sensor message on this one line ({}): {}",
+                                          name_of(message.rejections.front()), excerpt(line)));
     }
     for (const Report& report : message.reports) {
       const bool listed = report.asset.empty() || std::ranges::count(parsed.assets, report.asset) > 0;

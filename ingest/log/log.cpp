@@ -121,6 +121,8 @@ std::vector<std::size_t> Log::sensor_tags() {
   left_out_.clear();
   for (std::size_t tag = 0; tag < is_sensor.size(); ++tag)
     is_sensor[tag] ? sensors.push_back(tag) : left_out_.push_back(tags()[tag]);
+  if (sensors.empty())
+    throw Error("{} has no column of readings, only {}", list_of(file_names()), list_of(left_out_));
   return sensors;
 }
 
@@ -211,8 +213,7 @@ std::vector<std::string> Log::account() const {
   std::vector<std::string> reasons;
   for (const auto& [reason, count] : missing)
     reasons.push_back(fmt::format("{} ({})", reason, fmt::group_digits(count)));
-  if (!reasons.empty())
-    result.push_back(fmt::format("Taken as missing, as no number: {}.", list_of(reasons)));
+  if (!reasons.empty()) result.push_back(fmt::format("Taken as missing: {}.", list_of(reasons)));
   if (!is_in_order()) result.emplace_back("Put the rows in time order.");
   if (duplicates_ > 0)
     result.push_back(fmt::format("Dropped {} that two files both have.", count_of(duplicates_, "reading")));

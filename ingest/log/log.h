@@ -24,6 +24,9 @@ class Log {
   [[nodiscard]] bool has_other_column(std::string_view name) const;                // one that is no tag
   [[nodiscard]] bool timed() const { return sources_.front().timed(); }
 
+  // Whether it is a recording of live messages, in which some may be late.
+  [[nodiscard]] bool has_messages() const { return !sources_.front().table(); }
+
   // Whether each line is a whole sample.
   [[nodiscard]] bool is_wide() const { return wide_; }
 

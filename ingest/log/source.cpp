@@ -21,8 +21,10 @@ constexpr std::uint64_t kLongestFooter = 10;
 
 bool is_json_lines(const TextFile& text) {
   const std::string start = text.read(text.begin, 4096);
-  const std::size_t brace = start.find_first_not_of(" \t\r\n[");
-  return brace != std::string::npos && start[brace] == '{';
+  std::string_view rest = start;
+  while (is_json_comment(trim(rest))) take_line(rest = trim(rest), {.quoting = false});
+  const std::size_t brace = rest.find_first_not_of(" \t\r\n[");
+  return brace != std::string::npos && rest[brace] == '{';
 }
 
 // Decides what becomes of unusable lines, once it is known where they are and what follows them.

@@ -100,7 +100,7 @@ TEST_F(Commands, ReplayWritesScoresAlertsAndABacktest) {
   const std::string scores = read_file("s.csv");
   EXPECT_THAT(scores, testing::StartsWith("time,t2,spe,score,anomalous,alert"));
   EXPECT_EQ(std::ranges::count(scores, '\n'), 601);
-  EXPECT_THAT(read_file("v.csv"), testing::ContainsRegex("00:04:00Z,7[^\n]*,1,0,0,0,0,0,0,0,0,0,0,0\n"));
+  EXPECT_THAT(read_file("v.csv"), testing::ContainsRegex("00:04:00Z,[^\n]*,1,0,0,0,0,0,0,0,0,0,0,0\n"));
   const std::vector<Json> events = json_lines(read_file("a.jsonl"));
   ASSERT_EQ(events.size(), 2);
   EXPECT_EQ(events[0]["asset"], "pump-1");

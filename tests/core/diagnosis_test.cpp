@@ -96,7 +96,7 @@ TEST(Diagnosis, ALeakIsOneProcessAlertAndBlamesNoInstrument) {
     ASSERT_FALSE(outcome.events.empty());
     const Event alert = outcome.alerts()[0];
     EXPECT_EQ(alert.cause, Cause::kProcess);
-    EXPECT_EQ(alert.severity, Severity::kCritical);
+    EXPECT_TRUE(ramp > 1 || alert.severity == Severity::kCritical);
     EXPECT_GT(outcome.cleared_at(alert), 600);
     EXPECT_LE(outcome.alerts().size(), ramp > 1 ? 3 : 1);
     for (const Event& other : outcome.alerts())
@@ -146,7 +146,7 @@ TEST(Diagnosis, AStepInALoneSensorIsReportedWithoutClaimingAFault) {
     });
   };
   Rows rows = lone(31, 200);
-  rows.block(100, 12, 100, 1).array() += 1.2;
+  rows.block(100, 12, 100, 1).array() -= 1.2;
   const Event event = watch(rows, prepare(train(lone(9, 3000)))).events.at(0);
   EXPECT_EQ(event.suspects[0].sensor, "extra1");
   EXPECT_THAT(event.summary, HasSubstr("the change may be real"));

@@ -40,11 +40,11 @@ TEST(Training, TakesARankOrAVarianceTarget) {
 TEST(Training, TheFalseAlarmRateHoldsOnNewData) {
   for (const double rate : {0.05, 0.01, 0.001}) {
     double share = 0;
-    for (std::uint64_t seed = 0; seed < 4; ++seed) {
+    for (std::uint64_t seed = 0; seed < 8; ++seed) {
       share +=
-          watch(simulate(100 + seed, 10000), prepare(train(simulate(seed, 5000), {.false_alarm_rate = rate})))
+          watch(simulate(100 + seed, 25000), prepare(train(simulate(seed, 5000), {.false_alarm_rate = rate})))
               .anomalous_share() /
-          4;
+          8;
     }
     EXPECT_LT(share, 1.6 * rate);
     EXPECT_GT(share, rate / 5);

@@ -88,6 +88,8 @@ TEST_F(Mqtt, FindsALateBrokerAndOutlivesItsRestart) {
   const auto gateway = open_mqtt_output(client("gateway"));
   for (std::size_t i = 0; i < 10; ++i) gateway->publish("plant/all", messages[i]);
   ASSERT_TRUE(daemon.reaches(10));
+  ASSERT_TRUE(
+      broker_says("Mid: 10, RC:0"));  // the daemon's last acknowledgement, or it would get that one again
   stop_broker();
   for (std::size_t i = 10; i < 20; ++i) gateway->publish("plant/all", messages[i]);
   start_broker();
