@@ -9,18 +9,20 @@ import time
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 BATCH = 256
+Array = NDArray[Any]
 Model = dict[str, Any]
 
 
-def standardized_statistics(model: Model, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def standardized_statistics(model: Model, rows: Array) -> tuple[Array, Array]:
     scaled = (rows - model["mean"]) * model["gain"]
     squares = np.square(scaled @ model["loadings"])
     return squares @ model["weights"], np.einsum("ij,ij->i", scaled, scaled) - squares.sum(1)
 
 
-def alarms(model: Model, rows: np.ndarray) -> int:
+def alarms(model: Model, rows: Array) -> int:
     t2, spe = standardized_statistics(model, rows)
     return int(np.count_nonzero((t2 > model["t2_limit"]) | (spe > model["spe_limit"])))
 

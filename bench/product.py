@@ -9,22 +9,24 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+Array = NDArray[Any]
 Event = dict[str, Any]
 EPOCH = np.datetime64("2020-01-01T00:00:00")
 
 
 @dataclass
 class Replay:
-    scores: np.ndarray  # with a field for each column
+    scores: Array  # with a field for each column
     events: list[Event]  # each with its "row"
 
     @property
-    def anomalous(self) -> np.ndarray:
+    def anomalous(self) -> Array:
         return np.asarray(self.scores["anomalous"] > 0)
 
     @property
-    def alert(self) -> np.ndarray:
+    def alert(self) -> Array:
         return np.asarray(self.scores["alert"] > 0)
 
     def alerts(self) -> list[Event]:
@@ -44,7 +46,7 @@ class Replay:
 class Product:
     binary = "eigenwatch"
 
-    def __init__(self, rows: np.ndarray, period: int, *options: str) -> None:
+    def __init__(self, rows: Array, period: int, *options: str) -> None:
         """Sensors are called s0, s1 and so on, and rows are `period` seconds apart."""
         self.scratch = tempfile.TemporaryDirectory()
         self.period = period
@@ -56,13 +58,13 @@ class Product:
             sys.exit(done.stderr)
         return done.stdout
 
-    def to_csv(self, rows: np.ndarray) -> str:
+    def to_csv(self, rows: Array) -> str:
         lines = ["time," + ",".join(f"s{i}" for i in range(rows.shape[1]))]
         for number, row in enumerate(rows.tolist()):
             lines.append(f"{EPOCH + number * self.period}Z," + ",".join(f"{value:.8g}" for value in row))
         return "\n".join(lines) + "\n"
 
-    def replay(self, rows: np.ndarray) -> Replay:
+    def replay(self, rows: Array) -> Replay:
         table = self.call("replay", "-", "--model", "model.json", "--scores", "-", "--alerts", "a.jsonl", log=self.to_csv(rows))
         events = [json.loads(line) for line in Path(self.scratch.name, "a.jsonl").read_text().splitlines()]
         for event in events:

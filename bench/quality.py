@@ -9,23 +9,23 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
-from product import Product
+from product import Array, Product
 
-Plant = tuple[np.ndarray, np.ndarray, int]  # training rows, later rows, period
+Plant = tuple[Array, Array, int]  # training rows, later rows, period
 TEP_PERIOD, TEP_ONSET = 180, 160
 ONSET, RECOVERY, END = 100, 300, 400  # rows of one trial
 HOUR = 3600
 
 
-def table(path: Path, delimiter: str = ",", first_column: int = 1) -> np.ndarray:
+def table(path: Path, delimiter: str = ",", first_column: int = 1) -> Array:
     return np.asarray(np.genfromtxt(path, delimiter=delimiter, skip_header=1)[:, first_column:])
 
 
-def percent(flags: np.ndarray | list[bool]) -> str:
+def percent(flags: Array | list[bool]) -> str:
     return f"{100 * np.mean(flags):.2f}%"
 
 
-def split(rows: np.ndarray, training: int, period: int) -> Plant:
+def split(rows: Array, training: int, period: int) -> Plant:
     """Without the rows in which every sensor is frozen, which are real faults of the data."""
     moving = np.r_[True, np.diff(rows, axis=0).any(1)]
     return rows[:training][moving[:training]], rows[training:][moving[training:]], period
@@ -41,7 +41,7 @@ def real_plants(data: Path) -> dict[str, Plant]:
     }
 
 
-def exactness(training: np.ndarray, later: np.ndarray) -> None:
+def exactness(training: Array, later: Array) -> None:
     product = Product(training, TEP_PERIOD)
     model = json.loads(product.call("inspect", "--json", "model.json"))
     mean, scale, kept = training.mean(0), training.std(0, ddof=1), model["components"]
@@ -53,7 +53,7 @@ def exactness(training: np.ndarray, later: np.ndarray) -> None:
     print(f"Against NumPy: singular values {np.abs(model['singular_values'] - singular).max():.0e}, T² and SPE {worst:.0e}")
 
 
-def tennessee_eastman(plant: Plant, faults: list[np.ndarray]) -> None:
+def tennessee_eastman(plant: Plant, faults: list[Array]) -> None:
     training, later, period = plant
     product = Product(training, period, "--false-alarm-rate", "0.01")
     runs = [product.replay(rows) for rows in faults]
@@ -75,7 +75,7 @@ def skab(data: Path) -> None:
     print(f"SKAB: F1 {2 * (said & truth).sum() / (said.sum() + truth.sum()):.3f} at {percent(said[~truth])} false alarms")
 
 
-def inject(rows: np.ndarray, sensor: int, kind: str, sigma: float, rng: np.random.Generator) -> np.ndarray:
+def inject(rows: Array, sensor: int, kind: str, sigma: float, rng: np.random.Generator) -> Array:
     faulty, length, sign = rows.copy(), RECOVERY - ONSET, rng.choice([-1, 1])
     during = faulty[ONSET:RECOVERY, sensor]
     if kind == "stuck":
@@ -107,7 +107,8 @@ def sensor_faults(plants: dict[str, Plant], seed: int) -> None:
                 pooled["right kind"].append(suspect["fault"] == kind)
                 pooled["cleared"].append(alert["cleared"])
                 if kind == "bias":
-                    pooled["estimate halves a bias"].append(abs(suspect["estimate"] - clean[alert["row"], sensor]) < sigma[sensor])
+                    error = abs(suspect["estimate"] - clean[alert["row"], sensor])
+                    pooled["estimate halves a bias"].append(error < sigma[sensor])
         normal = product.replay(later)
         print(f"{name}: named {percent(named)}, before the fault ended {percent(in_time)};", end=" ")
         print(f"normal time under alert {percent(normal.alert)}, anomalous {percent(normal.anomalous)}")
@@ -132,9 +133,8 @@ def short_fit(data: Path) -> None:
     month, year = 30 * 24, 365 * 24
     rows = table(data / "ett/ETTh1.csv")
     print("Transformer, fitted on 30 days, over the following year")
-    for label, options in (("defaults", []), ("loads and oil temperature as drivers", ["--drivers", "s0,s1,s6"])):
-        run = Product(rows[:month], HOUR, *options).replay(rows[month : month + year])
-        print(f"  {label}: under alert {percent(run.alert)}, alerts {dict(Counter(alert['cause'] for alert in run.alerts()))}")
+    run = Product(rows[:month], HOUR).replay(rows[month : month + year])
+    print(f"  under alert {percent(run.alert)}, alerts {dict(Counter(alert['cause'] for alert in run.alerts()))}")
 
 
 def main(binary: str, folder: str, seed: str = "0") -> None:

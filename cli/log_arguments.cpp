@@ -10,7 +10,7 @@ std::vector<Option> with_log_options(std::vector<Option> own, Option::Need logs)
   own.insert(own.begin(),
              {"LOG", "LOG...", "CSV or JSON Lines, compressed or not; - is standard input", logs});
   if (std::ranges::count(own, "--asset", &Option::name) == 0) {
-    own.push_back({"--asset", "NAME", "Whose messages to take, where JSON Lines hold several assets"});
+    own.push_back({"--asset", "NAME", "Whose rows to take, where the log holds several assets"});
   }
   own.insert(
       own.end(),

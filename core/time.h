@@ -8,6 +8,9 @@ namespace eigenwatch {
 using Duration = std::chrono::nanoseconds;
 using Time = std::chrono::sys_time<Duration>;
 
+// The longest period or setting. Anything longer is a mistake, and would overflow where it is multiplied.
+constexpr Duration kLongestDuration = std::chrono::days(366);
+
 inline double to_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
 
 // Times far apart overflow a plain difference, and one wild timestamp must not do that.

@@ -16,7 +16,7 @@ Duration reporting_period(const std::vector<std::vector<Time>>& arrivals) {
   for (const std::vector<Time>& times : arrivals) {
     std::vector<Duration> steps;
     for (std::size_t i = 1; i < times.size(); ++i) steps.push_back(elapsed(times[i - 1], times[i]));
-    if (!steps.empty()) periods.push_back(std::clamp<Duration>(median(steps), {}, std::chrono::days(366)));
+    if (!steps.empty()) periods.push_back(std::clamp<Duration>(median(steps), {}, kLongestDuration));
   }
   return quantile(periods, 0.2);
 }

@@ -99,6 +99,7 @@ void LiveAsset::take(const Readings& readings, SteadyTime now) {
 }
 
 void LiveAsset::score(const Sample& sample) {
+  pace_ = last_arrival_ - std::exchange(last_sample_, last_arrival_);
   const Assessment assessment = monitor_->step(sample);
   if (!monitor_->events().empty()) announce_events();
   if (assessment.anomalous) metrics_.anomalous.Increment();
@@ -218,8 +219,8 @@ void LiveAsset::attend(SteadyTime now, bool input_drained) {
   if (is_ready(first_fit_)) take_first_model();
   if (!monitor_) return;
   if (adaptation_.collect()) take_candidate();
-  // By then the rest of the sample would have come, or the next one.
-  const Duration patience = std::max<Duration>(model()->period * 3 / 2, 1s);
+  // By then the rest of the sample would have come, or the next one. History may be sent faster than life.
+  const Duration patience = std::max<Duration>(std::min(model()->period, pace_) * 3 / 2, 1s);
   if (input_drained && aligner_->state().open && now - last_arrival_ > patience) aligner_->flush();
 }
 

@@ -90,6 +90,8 @@ class LiveAsset {
   std::optional<Monitor> monitor_;
   std::uint64_t late_ = 0;  // of the aligner's, those already counted
   SteadyTime last_arrival_;
+  SteadyTime last_sample_;
+  Duration pace_ = Duration::max();       // between the last two samples, by this machine's clock
   std::map<std::string, Json> standing_;  // the last event of each alert
   std::map<std::size_t, std::pair<std::size_t, std::string>>
       rebaselines_;  // by sensor: how many samples, and who asked

@@ -70,7 +70,8 @@ void SilenceWatch::check(SteadyTime now) {
       Subject& subject = any_heard_ || assets_.size() == 1 ? asset : all_;
       const bool overdue = quiet > kGraceAtStart || assets_[i].settings().silence;
       if (overdue && !subject.alert)
-        raise(subject, fmt::format("No data since the daemon started, for {}.", format_duration(quiet)));
+        raise(subject,
+              fmt::format("No usable data since the daemon started, for {}.", format_duration(quiet)));
       continue;
     }
     Subject& input = of_inputs_[*asset.input];

@@ -60,8 +60,8 @@ std::optional<double> parse_value(std::string_view text, char decimal) {
   if (text.empty() || text.size() > kLongestNumber) return std::nullopt;
   if (const std::optional<double> plain = parse_plain(text, decimal)) return plain;
   if (is_letter(text.front())) {
-    if (is_one_of(text, {"true", "on", "yes", "wahr", "vrai"})) return 1;
-    if (is_one_of(text, {"false", "off", "no", "falsch", "faux"})) return 0;
+    if (is_one_of(text, {"true", "on", "yes", "open", "running", "wahr", "vrai"})) return 1;
+    if (is_one_of(text, {"false", "off", "no", "closed", "stopped", "falsch", "faux"})) return 0;
     return std::nullopt;
   }
   const std::string tidy = tidied(text);
@@ -83,9 +83,15 @@ bool is_missing_marker(std::string_view text) {
                           "i/o timeout", "scan timeout"});
 }
 
+bool is_quality_word(std::string_view text) {
+  if (text.empty() || parse_value(text)) return false;
+  return is_good_quality(text) || is_one_of(text.substr(0, 3), {"bad"}) ||
+         is_one_of(text.substr(0, 9), {"uncertain", "questiona", "invalid"});
+}
+
 bool is_good_quality(double code, Zero zero) {
   if (zero == Zero::kGood) return code == 0;
-  return code == 1 || (code >= 192 && code < 220);
+  return code == 1 || code == 100 || (code >= 192 && code < 220);
 }
 
 bool is_good_quality(std::string_view text, Zero zero) {

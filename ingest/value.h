@@ -18,6 +18,9 @@ bool is_missing_marker(std::string_view text);
 // What a quality of 0 or false means: bad in OPC DA and WinCC, good in OPC UA and for an error flag.
 enum class Zero { kBad, kGood };
 
+// Whether this is a word such as Good, Bad or Uncertain.
+bool is_quality_word(std::string_view text);
+
 bool is_good_quality(double code, Zero zero = Zero::kBad);
 bool is_good_quality(std::string_view text, Zero zero = Zero::kBad);
 

@@ -35,8 +35,8 @@ std::string sha256(const File& file) {
   const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
   require(EVP_DigestInit(context.get(), EVP_sha256()) == 1);
   std::vector<char> buffer(1 << 17);
-  for (std::uint64_t offset = 0; const std::size_t count = file.read_at(offset, buffer); offset += count) {
-    require(EVP_DigestUpdate(context.get(), buffer.data(), count) == 1);
+  for (std::uint64_t offset = 0, size = file.size(); offset < size; offset += buffer.size()) {
+    require(EVP_DigestUpdate(context.get(), buffer.data(), file.read_at(offset, buffer)) == 1);
   }
   Digest digest{};
   require(EVP_DigestFinal(context.get(), digest.data(), nullptr) == 1);

@@ -13,8 +13,8 @@ namespace {
 using namespace std::chrono;
 
 // Nanoseconds since 1970 in 64 bits reach a little further than these.
-constexpr int kFirstYear = 1700;
-constexpr int kLastYear = 2250;
+constexpr int kFirstYear = 1690;
+constexpr int kLastYear = 2248;
 
 // The forms differ by field and separator in too many ways for a list of format strings, so stamps are
 // read field by field.
@@ -197,6 +197,12 @@ std::optional<minutes> parse_offset(std::string_view text) {
   return sign * (hours(hour) + minutes(minute));
 }
 
+std::string expand_compact(std::string_view digits) {
+  std::string text(digits);
+  text.resize(std::max<std::size_t>(text.size(), 14), '0');
+  return text.insert(8, "T");
+}
+
 std::optional<Stamp> parse_stamp(std::string_view text) {
   Stamp stamp;
   if (scan_iso(text, stamp)) return stamp;
@@ -269,8 +275,7 @@ std::optional<Duration> parse_duration(std::string_view text) {
   if (is_one_of(name, {"h"})) unit = 1h;
   if (is_one_of(name, {"d"})) unit = days(1);
   const std::optional<Time> count = unit > 0s ? parse_count(text.substr(0, digits), unit) : std::nullopt;
-  // Longer ones are mistakes, and would overflow where a duration is multiplied.
-  if (!count || count->time_since_epoch() > days(366)) return std::nullopt;
+  if (!count || count->time_since_epoch() > kLongestDuration) return std::nullopt;
   return count->time_since_epoch();
 }
 

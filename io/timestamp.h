@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "core/names.h"
@@ -30,6 +31,9 @@ struct Stamp {
 };
 
 std::optional<Stamp> parse_stamp(std::string_view text);
+
+// "202603010800" as "20260301T080000", which parse_stamp reads.
+std::string expand_compact(std::string_view digits);
 
 // An offset such as "+01:00", "GMT-5" or "UTC".
 std::optional<std::chrono::minutes> parse_offset(std::string_view text);

@@ -52,7 +52,10 @@ std::pair<std::vector<Sensor>, Selection> choose_sensors(Log& log, FitRequest& r
     throw Error("the tag sheet has none of the log's tags, which are {}", list_of(log.tags(), 20));
   }
   const auto as_in_log = [&](std::string& name) {
-    if (const auto tag = log.find_tag(name); tag && selection[*tag]) name = sensors[*selection[*tag]].name;
+    const auto tag = log.find_tag(name);
+    if (tag && !selection[*tag])
+      throw Error("{} is ignored or holds words, and this needs a column of numbers", name);
+    if (tag) name = sensors[*selection[*tag]].name;
   };
   std::ranges::for_each(request.options.drivers, as_in_log);
   if (request.options.running) as_in_log(request.options.running->sensor);

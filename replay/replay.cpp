@@ -121,6 +121,10 @@ ReplayResult replay(Log& log, const ReplayRequest& request, const Progress& prog
   };
   result.account =
       read_samples(log, selection, sensors + (label == sensors ? 1 : 0), alignment, score, progress);
+  if (request.labels && result.backtest.faulty + result.backtest.normal == 0) {
+    throw Error("the labels in {} must be numbers or booleans, with 0 or false for normal running",
+                *request.labels);
+  }
   result.standing = monitor.state().alerts.size();
   if (request.after) request.after(monitor);
   return result;

@@ -123,6 +123,7 @@ void describe(auto& field, Model& model) {
   field("notes", model.notes);
   field("false_alarm_rate", model.false_alarm_rate);
   field("period_ns", model.period);
+  field("fast_step_ns", model.fast_step);
   field("resampling", model.resampling);
   field("running", model.running);
   field("mode_sensor", model.mode_sensor);
@@ -174,8 +175,7 @@ void check(const Model& model) {
   require(sensors >= 2 && !model.modes.empty(), "a model of two sensors or more");
   require(model.mode_sensor.value_or(0) < sensors && (!model.running || model.running->sensor < sensors),
           "conditions on its own sensors");
-  require(model.period >= Duration::zero() && model.period <= std::chrono::days(366),
-          "a period of at most a year");
+  require(model.period >= Duration::zero() && model.period <= kLongestDuration, "a period of at most a year");
   require(model.false_alarm_rate > 0 && model.false_alarm_rate < 1, "a false-alarm rate between 0 and 1");
   std::set<std::string_view> names;
   for (const Sensor& sensor : model.sensors) {

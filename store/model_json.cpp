@@ -68,6 +68,16 @@ Json model_description(const Model& model) {
   json.update(modes[0]);
   json.erase("label");
   json["rows"] = std::llround(model.rows());
+  if (model.modes.size() > 1) {
+    Factor all(std::ssize(model.sensors));
+    for (const Mode& mode : model.modes) all.merge(mode.relationships.factors[kLevel]);
+    const Pca whole = decompose(all);
+    json["singular_values"] = write(whole.singular_values);
+    for (Index i = 0; i < all.columns(); ++i) {
+      json["sensors"][i]["mean"] = whole.mean[i] + model.sensors[i].offset;
+      json["sensors"][i]["scale"] = whole.scale[i];
+    }
+  }
   json["false_alarm_rate"] = model.false_alarm_rate;
   json["period_seconds"] = model.period > Duration::zero() ? Json(to_seconds(model.period)) : Json();
   json["modes"] = std::move(modes);

@@ -5,8 +5,8 @@
 
 namespace eigenwatch {
 
-// A model as programs read it, which unlike its file is a promised interface. The figures at the top
-// level are those of the first mode, which a fit gives the most rows.
+// A model as programs read it, which unlike its file is a promised interface. At the top level the rows,
+// means, scales and singular values are of all modes together, and the rest is the first mode's.
 Json model_description(const Model& model);
 
 }  // namespace eigenwatch

@@ -138,7 +138,8 @@ struct Model {
   std::optional<std::size_t> mode_sensor;
   std::uint32_t transition = 0;  // how many samples a change of mode may take
   std::optional<RunningCondition> running;
-  Duration period{};  // zero if unknown
+  Duration period{};     // zero if unknown
+  Duration fast_step{};  // samples closer than this come faster than they did in training
   Resampling resampling = Resampling::kMean;
   double false_alarm_rate = 0;
   bool provisional = false;

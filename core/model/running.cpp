@@ -1,14 +1,11 @@
 #include "core/model/running.h"
 
-#include <cmath>
-
 #include "core/reading.h"
 
 namespace eigenwatch {
 
-bool RunningGate::admits(const RunningCondition& condition, Time time, std::span<const double> sample) {
-  const double reading = sample[condition.sensor];
-  if (std::abs(reading) < kAbsurd) {
+bool RunningGate::admits(const RunningCondition& condition, Time time, double reading) {
+  if (!is_missing(reading)) {
     const bool running = reading == condition.threshold ? condition.inclusive
                                                         : (reading > condition.threshold) == condition.above;
     if (running && stopped) restarted = time;

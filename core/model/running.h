@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <optional>
-#include <span>
 
 #include "core/time.h"
 
@@ -22,8 +21,8 @@ struct RunningGate {
   bool stopped = false;
   std::optional<Time> restarted;  // set while settling
 
-  // A stream that opens with the asset running is taken as settled. An unusable reading changes nothing.
-  bool admits(const RunningCondition& condition, Time time, std::span<const double> sample);
+  // A stream that opens with the asset running is taken as settled. A missing reading changes nothing.
+  bool admits(const RunningCondition& condition, Time time, double reading);
 };
 
 }  // namespace eigenwatch

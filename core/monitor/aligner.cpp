@@ -1,6 +1,7 @@
 #include "core/monitor/aligner.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -9,7 +10,9 @@
 namespace eigenwatch {
 namespace {
 
-constexpr int kTimesToBelieve = 8;        // in order, before a clock that was set back is believed
+constexpr int kTimesToBelieve = 8;  // in order, before a clock that was set back is believed
+constexpr int kTimesToBelieveLeap = 3;
+constexpr std::size_t kRemembered = 8192;
 constexpr int kShortStepsToResample = 3;  // fewer samples than it takes to raise an alert
 constexpr int kLongStepsToStop = 8;
 
@@ -19,6 +22,14 @@ Time grid_point(Time time, Duration period) {
   return past == Duration::zero() ? time : time + std::min(period - past, elapsed(time, Time::max()));
 }
 
+std::uint32_t fingerprint(const Readings& readings) {
+  std::uint64_t hash = readings.time.time_since_epoch().count() + readings.first;
+  for (const double value : readings.values.first(std::min<std::size_t>(readings.values.size(), 4))) {
+    hash = std::rotl(hash * 0x9e37'79b9'7f4a'7c15, 29) ^ std::bit_cast<std::uint64_t>(value);
+  }
+  return (hash * 0x9e37'79b9'7f4a'7c15) >> 32;
+}
+
 }  // namespace
 
 Duration default_max_age(Duration period) { return std::max<Duration>(std::chrono::hours(1), 100 * period); }
@@ -26,6 +37,7 @@ Duration default_max_age(Duration period) { return std::max<Duration>(std::chron
 AlignOptions alignment_for(const Model& model, std::optional<Duration> max_age, Duration silence_limit) {
   AlignOptions options{.period = model.period,
                        .resampling = model.resampling,
+                       .fast_step = model.fast_step,
                        .max_age = max_age.value_or(default_max_age(model.period)),
                        .longest_fill = silence_limit};
   for (const Sensor& sensor : model.sensors) {
@@ -41,6 +53,7 @@ Aligner::Aligner(std::size_t tags, AlignOptions options, Sink sink)
   options_.ageless.resize(tags);
   required_ = std::ranges::count(options_.optional, 0);
   state_.tags.resize(tags);
+  state_.seen.resize(kRemembered);
   state_.grid = options_.on_grid;
 }
 
@@ -64,11 +77,22 @@ bool Aligner::joins_open_sample(const Readings& readings) const {
   return true;
 }
 
+bool Aligner::is_leap(Time from, Time to) const {
+  return options_.period > Duration::zero() && elapsed(from, to) > default_max_age(options_.period);
+}
+
 void Aligner::push(const Readings& readings) {
   // Tags stamped a moment apart may overtake each other, and still belong to the open sample.
   const bool overtaken = state_.newest && readings.time < *state_.newest;
   const bool stale = overtaken && (!joins_open_sample(readings) || readings.time <= state_.emitted);
-  if (stale) {
+  if ((stale || state_.resending) && !options_.trusts_order) {
+    state_.resending = std::ranges::count(state_.seen, fingerprint(readings)) > 0;
+    if (state_.resending) {
+      ++late_;
+      return;
+    }
+  }
+  if (stale || (state_.newest && is_leap(*state_.newest, readings.time))) {
     doubt(readings);
   } else {
     give_up_doubtful();
@@ -84,21 +108,29 @@ void Aligner::give_up_doubtful() {
 
 void Aligner::doubt(const Readings& readings) {
   std::vector<Doubtful>& doubtful = state_.doubtful;
-  if (!doubtful.empty() && readings.time < doubtful.back().time) give_up_doubtful();
+  const bool ahead = readings.time > state_.newest;
+  if (!doubtful.empty() &&
+      (readings.time < doubtful.back().time || ahead != (doubtful.back().time > state_.newest)))
+    give_up_doubtful();
   if (doubtful.size() % state_.tags.size() == 0 || readings.time > doubtful.back().time)
     ++state_.doubtful_times;
   doubtful.push_back({readings.time, readings.first, {readings.values.begin(), readings.values.end()}});
-  if (state_.doubtful_times < kTimesToBelieve && !options_.trusts_order) return;
+  if (options_.trusts_order || state_.doubtful_times >= (ahead ? kTimesToBelieveLeap : kTimesToBelieve))
+    believe_doubtful();
+}
+
+void Aligner::believe_doubtful() {
   flush();
   state_.doubtful_times = 0;
   state_.newest = state_.opened = state_.emitted = std::nullopt;
-  for (Tag& tag : state_.tags) tag.last_time = std::min(tag.last_time, doubtful.front().time);
-  for (const Doubtful& held : std::exchange(doubtful, {})) accept({held.time, held.first, held.values});
+  for (Tag& tag : state_.tags) tag.last_time = std::min(tag.last_time, state_.doubtful.front().time);
+  for (const Doubtful& held : std::exchange(state_.doubtful, {}))
+    accept({held.time, held.first, held.values});
 }
 
 void Aligner::track_pace(Duration step) {
   if (step <= Duration::zero() || options_.period == Duration::zero() || options_.on_grid) return;
-  const bool short_step = step < options_.period * 3 / 5;
+  const bool short_step = step < options_.fast_step.value_or(options_.period * 3 / 5);
   state_.pace = short_step != state_.grid ? state_.pace + 1 : 0;
   if (state_.pace < (state_.grid ? kLongStepsToStop : kShortStepsToResample)) return;
   flush();
@@ -127,6 +159,7 @@ void Aligner::open(Time time, bool whole) {
 void Aligner::accept(const Readings& readings) {
   const Time time = readings.time;
   const bool whole = is_whole(readings);
+  state_.seen[state_.accepted++ % kRemembered] = fingerprint(readings);
   if (state_.grid && state_.newest) track_pace(elapsed(*state_.newest, time));
   if (!joins_open_sample(readings)) {
     flush();
@@ -177,6 +210,7 @@ void Aligner::flush() {
 }
 
 void Aligner::finish() {
+  if (!state_.doubtful.empty() && state_.doubtful.back().time > state_.newest) believe_doubtful();
   flush();
   give_up_doubtful();
 }

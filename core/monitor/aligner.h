@@ -17,10 +17,11 @@ struct Model;
 struct AlignOptions {
   Duration period{};  // zero: a sample for each timestamp
   Resampling resampling = Resampling::kMean;
-  bool on_grid = false;       // resample from the start, not only once readings prove faster than the period
-  bool trusts_order = false;  // nothing is late: an older time is the clock set back
-  Duration max_age{};         // how long a value stands in for a tag that does not report
-  Duration longest_fill{};    // a longer pause is a gap, not a run of unchanged samples
+  bool on_grid = false;  // resample from the start, not only once readings prove faster than the period
+  std::optional<Duration> fast_step;   // samples closer than this are faster; by default 3/5 of the period
+  bool trusts_order = false;           // nothing is late: an older time is the clock set back
+  Duration max_age{};                  // how long a value stands in for a tag that does not report
+  Duration longest_fill{};             // a longer pause is a gap, not a run of unchanged samples
   std::vector<std::uint8_t> optional;  // 1 for tags that no sample waits for
   std::vector<std::uint8_t> ageless;   // 1 for tags whose last value never grows old
 };
@@ -41,7 +42,8 @@ struct Readings {
 // It never looks ahead: a sample holds only readings from its time or before.
 //
 // Readings of different tags within one period merge, and a tag that repeats starts the next sample.
-// Older readings are late, unless several in order show that the clock was set back.
+// Older readings are late, and so is one far ahead of its neighbours, unless several new ones in order
+// show that the clock has jumped.
 class Aligner {
  public:
   using Sink = std::function<void(const Sample&)>;
@@ -72,6 +74,9 @@ class Aligner {
     int restarts = 0;     // samples yet to be marked as restarting
     std::vector<Doubtful> doubtful;
     int doubtful_times = 0;
+    std::vector<std::uint32_t> seen;  // a ring of fingerprints, to tell a resend from a clock set back
+    std::uint64_t accepted = 0;
+    bool resending = false;
   };
 
   Aligner(std::size_t tags, AlignOptions options, Sink sink);
@@ -93,7 +98,9 @@ class Aligner {
  private:
   [[nodiscard]] bool joins_open_sample(const Readings& readings) const;
   [[nodiscard]] bool is_whole(const Readings& readings) const;
+  [[nodiscard]] bool is_leap(Time from, Time to) const;
   void doubt(const Readings& readings);
+  void believe_doubtful();
   void give_up_doubtful();
   void accept(const Readings& readings);
   void track_pace(Duration step);

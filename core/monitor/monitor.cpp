@@ -92,7 +92,7 @@ Assessment Monitor::step(const Sample& sample) {
 
   Assessment result{.activity = Activity::kStopped};
   const bool was_running = !state.gate.stopped && !state.gate.restarted;
-  if (!model().running || state.gate.admits(*model().running, sample.time, sample.values)) {
+  if (!model().running || state.gate.admits(*model().running, sample.time, running_reading(scene_))) {
     if (!was_running || sample.restarts) scene_.restart();
     result.activity = watch(follows);
     scene_.score = reported_score();
@@ -139,7 +139,7 @@ void Monitor::begin_rebaseline(std::size_t sensor) {
   scene_.publish();
 }
 
-void Monitor::adopt(std::shared_ptr<const PreparedModel> model) {
+void Monitor::adopt(const std::shared_ptr<const PreparedModel>& model) {
   const Model& from = scene_.model();
   const Model& to = *model->model;
   Scene next(scene_.asset, model);

@@ -49,7 +49,7 @@ class Monitor {
   void excuse_silence(bool excused) { scene_.state.gap_excused = excused; }
 
   // Alerts carry over by sensor name or alias, and clear once the new model finds nothing wrong.
-  void adopt(std::shared_ptr<const PreparedModel> model);
+  void adopt(const std::shared_ptr<const PreparedModel>& model);
 
   // From now on the sensor is not judged or used, and its offset from the others is measured.
   void begin_rebaseline(std::size_t sensor);

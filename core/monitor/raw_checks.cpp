@@ -8,8 +8,10 @@
 namespace eigenwatch {
 namespace {
 
-// A reading this many trained ranges outside the trained range is no measurement.
-constexpr double kImpossibleSpans = 1000;
+// A reading that is this many trained ranges outside the trained range is no measurement, if it is also
+// this many times any that training saw. Zero, as in a stop, always is one.
+constexpr double kImpossibleSpans = 100;
+constexpr double kImpossibleFactor = 10;
 
 constexpr std::int64_t kGoodToClear = 5;
 constexpr std::int64_t kMovesToClear = 3;
@@ -27,7 +29,10 @@ bool is_possible(const Sensor& sensor, double reading) {
   if (!sensor.can_read(reading)) return false;
   const double reach = kImpossibleSpans * (sensor.highest - sensor.lowest);
   const double value = reading - sensor.offset;
-  return !sensor.related() || (value >= sensor.lowest - reach && value <= sensor.highest + reach);
+  const bool in_proportion =
+      std::abs(value) <= kImpossibleFactor * std::max(std::abs(sensor.lowest), std::abs(sensor.highest));
+  return !sensor.related() || in_proportion ||
+         (value >= sensor.lowest - reach && value <= sensor.highest + reach);
 }
 
 bool is_stuck(const Tally& tally, const Habits& habits) {
@@ -194,6 +199,18 @@ bool check_raw(Scene& scene) {
       raise_for(scene, sensor);
   }
   return scene.holdings != before;
+}
+
+double running_reading(const Scene& scene) {
+  const std::size_t index = scene.model().running->sensor;
+  const Sensor& sensor = scene.model().sensors[index];
+  const double reading = scene.readings[index];
+  // A sensor that was constant while running has no range to judge by, but no stop makes it far larger.
+  const bool outsized = std::abs(reading) >
+                        kImpossibleSpans * std::max({std::abs(sensor.lowest), std::abs(sensor.highest), 1.0});
+  const bool usable =
+      is_possible(sensor, reading) && !outsized && std::ranges::count(sensor.missing_codes, reading) == 0;
+  return usable ? reading : kNoValue;
 }
 
 bool is_extrapolating(Scene& scene) {

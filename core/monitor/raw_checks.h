@@ -13,6 +13,9 @@ bool clean_readings(Scene& scene);
 // Returns whether a sensor has come to be held.
 bool check_raw(Scene& scene);
 
+// The reading that says whether the asset runs, or NaN if it has failed: that must not pass for a stop.
+double running_reading(const Scene& scene);
+
 // Whether a driver is, or has only just been, outside its trained range.
 bool is_extrapolating(Scene& scene);
 

@@ -23,13 +23,15 @@ namespace {
 // A sensor that is flat in one mode is measured there in this share of its spread over all modes.
 constexpr double kLeastUnitShare = 0.03;
 
-// Zero where timestamps are too coarse to tell successive samples apart.
-Duration sampling_period(const TrainingSet& set) {
+// The period stays zero where timestamps are too coarse to tell successive samples apart.
+void measure_period(const TrainingSet& set, Model& model) {
   std::vector<Duration> steps;
   for (Index row = 1; row < set.rows(); ++row) {
     if (set.follows[row]) steps.push_back(elapsed(set.times[row - 1], set.times[row]));
   }
-  return steps.empty() || quantile(steps, 0.25) <= Duration::zero() ? Duration::zero() : quantile(steps, 0.5);
+  if (steps.empty() || quantile(steps, 0.25) <= Duration::zero()) return;
+  model.period = std::min(quantile(steps, 0.5), kLongestDuration);
+  model.fast_step = std::min(model.period * 3 / 5, quantile(steps, 0.01));
 }
 
 void remove_codes(TrainingSet& set, Model& model) {
@@ -133,7 +135,7 @@ void widen_ranges(const TrainingSet& set, std::vector<Sensor>& sensors) {
 
 void fit_model(const ModelInputs& inputs, TrainingSet set, Model& model) {
   const auto& [options, stream, prior] = inputs;
-  model.period = options.timed ? sampling_period(set) : Duration::zero();
+  if (options.timed) measure_period(set, model);
   if (prior != nullptr) adopt(*prior, model);
   for (Index row = 1; row < set.rows() && options.timed; ++row) {
     if (is_gap(elapsed(set.times[row - 1], set.times[row]), model.period)) set.follows[row] = false;
@@ -160,8 +162,8 @@ void fit_model(const ModelInputs& inputs, TrainingSet set, Model& model) {
   needed_screening |= std::ranges::count(partition.mode_of, 0) < set.rows();
   std::size_t sampled_rows = 0;
   for (int index = 0; index < partition.modes; ++index) {
-    TrainingSet rows =
-        partition.modes == 1 && !needed_screening ? std::move(set) : set.subset(partition.members(index));
+    TrainingSet rows = set.subset(partition.members(index));
+    if (index + 1 == partition.modes) set = {};
     const auto unit_of = [&] {
       return Vector(spread_of(rows, model.sensors).cwiseMax(kLeastUnitShare * spread));
     };

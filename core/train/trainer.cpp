@@ -69,7 +69,10 @@ void Trainer::add(Time time, std::span<const double> sample) {
   Provenance& provenance = draft_.provenance;
   if (provenance.rows_read++ == 0) provenance.from = time;
   provenance.to = time;
-  if (draft_.running && !gate_.admits(*draft_.running, time, sample)) {
+  const auto usable = [&](std::size_t i) {
+    return draft_.sensors[i].can_read(sample[i]) ? sample[i] : kNoValue;
+  };
+  if (draft_.running && !gate_.admits(*draft_.running, time, usable(draft_.running->sensor))) {
     ++stopped_rows_;
     follows_ = false;
     return;

@@ -36,6 +36,8 @@ void adopt(const Model& prior, Model& model) {
                 format_duration(model.period), format_duration(prior.period));
   }
   model.period = prior.period;
+  model.fast_step = prior.fast_step;
+  model.resampling = prior.resampling;
   model.modes = prior.modes;
   model.transition = prior.transition;
   model.provisional = prior.provisional;

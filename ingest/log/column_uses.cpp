@@ -6,90 +6,14 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "ingest/log/headings.h"
+#include "ingest/log/profile.h"
 #include "io/user_text.h"
 
 namespace eigenwatch {
 namespace {
 
 using namespace std::chrono_literals;
-
-// A heading's lower-case words.
-std::vector<std::string> words_of(std::string_view name) {
-  std::vector<std::string> words(1);
-  for (const char c : name) {
-    if (is_letter(c) || is_digit(c) || static_cast<unsigned char>(c) > 127) {
-      words.back() += to_lower(c);
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  if (words.back().empty()) words.pop_back();
-  return words;
-}
-
-bool is_named(std::string_view name, std::initializer_list<std::string_view> choices) {
-  std::string joined;
-  for (const std::string& word : words_of(name)) joined += word;
-  return is_one_of(joined, choices);
-}
-
-bool is_value_name(std::string_view name) {
-  return is_named(name, {"value", "val", "varvalue", "v", "reading", "wert", "valeur", "valor", "tagvalue",
-                         "realvalue", "floatvalue"});
-}
-
-bool is_tag_name(std::string_view name) {
-  return is_named(name, {"tag",    "tagname",   "name",     "varname", "sensor",   "sensorname", "sensorid",
-                         "point",  "pointname", "item",     "field",   "variable", "signal",     "channel",
-                         "metric", "tagid",     "tagindex", "valueid", "nodeid",   "tagpath"});
-}
-
-bool is_quality_name(std::string_view name) {
-  return is_named(name, {"quality", "qual", "q", "validity", "valid", "good", "isgood", "status",
-                         "statuscode", "qualitycode", "opcquality", "questionable", "flag", "qualität"});
-}
-
-// What one column's first cells are.
-struct Profile {
-  std::vector<double> numbers;
-  std::set<std::string> words;
-  std::size_t word_count = 0;
-  std::size_t dates = 0;
-  std::size_t clocks = 0;  // stamps with a time of day, with or without a date
-  std::size_t dotted = 0;  // such as 18.00.00, which is a time of day after a date
-  std::size_t unordered = 0;
-  std::size_t filled = 0;
-
-  Profile(const Head& head, std::size_t column, char decimal) {
-    for (const auto& row : head.rows) {
-      if (column >= row.size() || row[column].empty()) continue;
-      const std::string& cell = row[column];
-      ++filled;
-      if (const std::optional<double> value = parse_value(cell, decimal)) {
-        numbers.push_back(*value);
-      } else if (const std::optional<Stamp> stamp = parse_stamp(cell)) {
-        dates += stamp->has_date ? 1 : 0;
-        unordered += stamp->has_date && !stamp->order ? 1 : 0;
-        clocks += stamp->clock ? 1 : 0;
-        dotted += cell.size() <= 8 && std::ranges::count(cell, '.') == 2 ? 1 : 0;
-      } else if (!is_missing_marker(cell)) {
-        words.insert(cell);
-        ++word_count;
-      }
-    }
-  }
-
-  [[nodiscard]] bool mostly(std::size_t count) const { return 2 * count > filled; }
-  [[nodiscard]] bool is_text() const { return mostly(word_count); }
-  [[nodiscard]] bool is_monotonic() const {
-    return !numbers.empty() &&
-           (std::ranges::is_sorted(numbers) || std::ranges::is_sorted(numbers, std::greater())) &&
-           (numbers.size() == 1 || numbers.front() != numbers.back());
-  }
-  [[nodiscard]] bool is_whole() const {
-    return std::ranges::all_of(numbers, [](double value) { return value == std::floor(value); });
-  }
-};
 
 class Assigner {
  public:
@@ -110,7 +34,9 @@ class Assigner {
     layout_.is_long = find_long_form();
     if (!layout_.is_long) finish_wide();
     for (std::size_t c = 0; c < columns_.size(); ++c) {
-      if (columns_[c].use == Use::kQuality) columns_[c].zero = meaning_of_zero(c);
+      if (columns_[c].use != Use::kQuality) continue;
+      columns_[c].zero = meaning_of_zero(c);
+      refuse_unknown_codes(c);
     }
   }
 
@@ -171,8 +97,12 @@ class Assigner {
     columns_[c].use = Use::kTime;
     layout_.time_form = TimeForm::kCount;
     layout_.time_unit = epoch_unit(first);
-    if (profile.is_whole() && (within(1) || within(1e6)) &&
-        parse_stamp(fmt::format("{:.0f}T0000", first / (within(1) ? 1 : 1e6)))) {
+    const auto is_calendar = [](double digits) {
+      const std::optional<Stamp> stamp = parse_stamp(expand_compact(fmt::format("{:.0f}", digits)));
+      return stamp && stamp->resolve(DateOrder::kYmd);
+    };
+    if (profile.is_whole() && std::ranges::any_of(std::array{1.0, 1e2, 1e4, 1e6}, within) &&
+        std::ranges::all_of(profile.numbers, is_calendar)) {
       layout_.time_form = TimeForm::kCompact;
     } else if (first < 1e11 && says({"ms", "millis"})) {
       layout_.time_unit = 1ms;
@@ -206,6 +136,11 @@ class Assigner {
           [&](std::size_t o) { return profiles_[o].mostly(profiles_[o].clocks) && profiles_[o].dates == 0; });
       if (!clocks.empty()) columns_[clocks.front()].use = Use::kClock;
     }
+    const auto is_half = [](const std::string& word) { return is_one_of(word, {"am", "pm"}); };
+    const auto halves = free_where([&](std::size_t o) {
+      return profiles_[o].is_text() && std::ranges::all_of(profiles_[o].words, is_half);
+    });
+    if (!halves.empty()) columns_[halves.front()].use = Use::kHalfDay;
     const std::string& name = columns_[c].name;
     if (const std::size_t at = std::min(name.find("GMT"), name.find("UTC")); at != std::string::npos) {
       layout_.offset = parse_offset(name.substr(at, name.find_first_of(")]", at) - at));
@@ -267,7 +202,8 @@ class Assigner {
       const bool index_name = is_named(
           name, {"", "index", "idx", "record", "row", "no", "nr", "id", "unnamed0", "sample", "scan", "seq"});
       const bool index = !head_.header.empty() && index_name && profile.is_whole() && profile.is_monotonic();
-      if (index || profile.mostly(profile.dates) || profile.mostly(profile.clocks)) {
+      if (index || is_named(name, {"millitm"}) || profile.mostly(profile.dates) ||
+          profile.mostly(profile.clocks)) {
         columns_[c].use = Use::kIgnored;
         layout_.ignored.push_back(name.empty() ? fmt::format("column {}", c + 1) : name);
       } else if (name.empty() && profile.filled == 0 && (!head_.header.empty() || c + 1 == columns_.size())) {
@@ -276,32 +212,50 @@ class Assigner {
     }
   }
 
-  [[nodiscard]] bool looks_like_quality(std::size_t c) const {
+  [[nodiscard]] bool holds_verdicts(std::size_t c) const {
     const Profile& profile = profiles_[c];
-    if (is_quality_name(columns_[c].name)) return true;
-    if (!columns_[c].name.empty()) return false;
-    return profile.is_text()
-               ? std::ranges::any_of(profile.words,
-                                     [](const std::string& word) { return is_good_quality(word); })
-               : std::ranges::count(profile.numbers, 192) * 2 > std::ssize(profile.numbers);
+    return profile.mostly(profile.verdicts) ||
+           (profile.is_whole() && profile.mostly(std::ranges::count(profile.numbers, 192)));
   }
 
-  // Words beside one column of numbers may be its tags, or a state, a unit or a remark on one sensor.
+  [[nodiscard]] bool looks_like_quality(std::size_t c) const {
+    return is_quality_name(columns_[c].name) || (columns_[c].name.empty() && holds_verdicts(c));
+  }
+
+  // In a wide table a steam quality or a pump's status is a sensor, so the values must agree with the name.
+  [[nodiscard]] bool is_wide_quality(std::size_t c) const {
+    const std::vector<std::string> words = words_of(columns_[c].name);
+    const std::string last = words.empty() ? "" : words.back();
+    const bool named = is_quality_name(last) || is_quality_name(columns_[c].name);
+    const bool nameless = last.empty() || (c > 0 && columns_[c].name == columns_[c - 1].name);
+    if (holds_verdicts(c))
+      return named || nameless || std::ranges::any_of(profiles_[c].words, is_quality_word);
+    const std::vector<double>& codes = profiles_[c].numbers;
+    const auto is_flag = [](double code) {
+      return code == 0 || code == 1 || code == 192 || code >= (1 << 30);
+    };
+    return named && !is_one_of(last, {"status", "q", "flag"}) && !codes.empty() &&
+           std::ranges::all_of(codes, is_flag);
+  }
+
+  // Words beside one column of numbers may be its tags, or a state or a remark on one named sensor.
   [[nodiscard]] bool looks_like_tags(std::size_t c, std::size_t value) const {
     const std::string& name = columns_[c].name;
-    const auto is_verdict = [](const std::string& word) { return is_good_quality(word); };
     if (is_named(name, {"unit", "units", "comment", "remark", "description", "state", "mode"}) ||
-        std::ranges::any_of(profiles_[c].words, is_verdict)) {
+        profiles_[c].verdicts > 0)
       return false;
+    const std::size_t time = std::ranges::find(columns_, Use::kTime, &Column::use) - columns_.begin();
+    std::set<std::string> times;
+    for (const auto& row : head_.rows) {
+      if (row.size() > time + 1 && columns_[time + 1].use == Use::kClock) {
+        times.insert(row[time] + row[time + 1]);
+      } else if (row.size() > time) {
+        times.insert(row[time]);
+      }
     }
-    std::size_t turns = 0;
-    for (std::size_t row = 1; row < head_.rows.size(); ++row) {
-      turns += c < head_.rows[row].size() && c < head_.rows[row - 1].size() &&
-                       head_.rows[row][c] != head_.rows[row - 1][c]
-                   ? 1
-                   : 0;
-    }
-    return name.empty() || is_value_name(columns_[value].name) || c < value || 2 * turns >= head_.rows.size();
+    const bool one_series = profiles_[c].words.size() == 1 && c < value;
+    return name.empty() || is_value_name(columns_[value].name) || one_series ||
+           3 * times.size() <= 2 * head_.rows.size();
   }
 
   bool find_long_form() {
@@ -326,8 +280,7 @@ class Assigner {
     for (const std::size_t c : free_where([](std::size_t) { return true; })) {
       const std::string& name = columns_[c].name;
       const bool owner = influx ? !is_named(name, {"", "result", "table"})
-                                : is_named(name, {"asset", "device", "equipment", "machine", "host", "site",
-                                                  "station", "sensorid"});
+                                : is_owner_name(name) || is_named(name, {"sensorid"});
       columns_[c].use = c == values.front()          ? Use::kValue
                         : looks_like_quality(c)      ? Use::kQuality
                         : c == tags.front() || owner ? Use::kTag
@@ -336,29 +289,43 @@ class Assigner {
     return true;
   }
 
-  void finish_wide() {
-    for (const std::size_t c : free_where([](std::size_t) { return true; })) {
-      const std::string& name = columns_[c].name;
-      const std::size_t cut = name.find_last_of(" ._:-/(");
-      if (cut == std::string::npos || !is_quality_name(name.substr(cut + 1))) continue;
+  // The one column that a quality is about: the one that it is named after, or among several the one before.
+  [[nodiscard]] std::optional<std::size_t> subject_of(std::size_t c, std::size_t qualities) const {
+    const std::string& name = columns_[c].name;
+    if (const std::size_t cut = name.find_last_of(" ._:-/("); cut != std::string::npos) {
       const std::string_view stem = trim(std::string_view(name).substr(0, cut));
-      const auto about = free_where([&](std::size_t o) {
+      const auto named = free_where([&](std::size_t o) {
         const std::string_view other = columns_[o].name;
-        return o != c && other.starts_with(stem) &&
-               (other == stem || (other.size() > cut && is_value_name(other.substr(cut))));
+        return other == stem ||
+               (other.starts_with(stem) && other.size() > cut && is_value_name(other.substr(cut)));
       });
-      if (about.size() != 1) continue;
-      columns_[c].use = Use::kQuality;
-      columns_[c].qualifies = about.front();
+      if (named.size() == 1) return named.front();
     }
-    // A column called "status" is a quality only beside one sensor. Among many it is a sensor too.
-    const auto others = free_where([&](std::size_t c) { return !looks_like_quality(c); });
-    for (const std::size_t c : free_where([&](std::size_t o) { return looks_like_quality(o); })) {
-      const bool worded = profiles_[c].is_text() && is_named(columns_[c].name, {"quality"});
-      if ((others.size() == 1 && !is_named(columns_[c].name, {"q"})) || worded)
-        columns_[c].use = Use::kQuality;
-    }
+    return (qualities > 1 || !is_quality_name(name)) && c > 0 && is_free(c - 1) ? std::optional(c - 1)
+                                                                                : std::nullopt;
+  }
+
+  void finish_wide() {
+    const auto qualities = free_where([&](std::size_t c) { return is_wide_quality(c); });
+    for (const std::size_t c : qualities) columns_[c].use = Use::kQuality;
+    for (const std::size_t c : qualities) columns_[c].qualifies = subject_of(c, qualities.size());
+    const auto owners =
+        free_where([&](std::size_t c) { return profiles_[c].is_text() && is_owner_name(columns_[c].name); });
+    if (!owners.empty()) columns_[owners.front()].use = Use::kAsset;
     name_sensors();
+  }
+
+  // Every reading would be dropped, where more likely the codes are of a kind not known here.
+  void refuse_unknown_codes(std::size_t c) const {
+    const auto is_known = [&](const std::vector<std::string>& row) {
+      return c >= row.size() || is_good_quality(row[c], columns_[c].zero) || is_quality_word(row[c]) ||
+             parse_value(row[c]) == 0;
+    };
+    if (std::ranges::any_of(head_.rows, is_known)) return;
+    throw Error(
+        "{}: column {} ({}) looks like a quality, but {} is no known one; rename the column to have it "
+        "passed over",
+        file_name_, c + 1, columns_[c].name, excerpt(head_.rows.front()[c]));
   }
 
   void name_sensors() {
@@ -402,21 +369,6 @@ class Assigner {
 };
 
 }  // namespace
-
-bool is_time_name(std::string_view name) {
-  const std::vector<std::string> words = words_of(name);
-  const auto is_time = [](const std::string& word) {
-    return is_one_of(word, {"time", "timestamp", "date", "datetime", "epoch", "unixtime", "timestring",
-                            "zeit", "zeitstempel", "datum", "fecha"});
-  };
-  const auto is_detail = [&](const std::string& word) {
-    return is_time(word) ||
-           is_one_of(word, {"stamp", "utc", "gmt", "local", "unix", "elapsed", "s", "sec", "seconds", "ms",
-                            "millis", "us", "ns", "min", "minutes", "h", "hr", "hours", "nan"}) ||
-           is_digit(word.front());
-  };
-  return std::ranges::any_of(words, is_time) && std::ranges::all_of(words, is_detail);
-}
 
 void assign_uses(Head head, const std::string& file_name, const LogOptions& options, Layout& layout) {
   Assigner(std::move(head), file_name, options, layout).run();

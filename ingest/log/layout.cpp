@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "core/limits.h"
 #include "ingest/log/column_uses.h"
+#include "ingest/log/headings.h"
 #include "io/user_text.h"
 
 namespace eigenwatch {

@@ -11,7 +11,7 @@
 
 namespace eigenwatch {
 
-enum class Use { kIgnored, kTime, kClock, kSensor, kQuality, kTag, kValue };
+enum class Use { kIgnored, kTime, kClock, kHalfDay, kAsset, kSensor, kQuality, kTag, kValue };
 
 struct Column {
   std::string name;

@@ -10,8 +10,6 @@
 namespace eigenwatch {
 namespace {
 
-constexpr std::size_t kMostAssetsListed = 16;
-
 void add_report(const Message& message, const Report& report, std::vector<std::size_t>& numbers,
                 Parsed& parsed) {
   const std::span<const TagReading> readings = message.readings_of(report);
@@ -37,10 +35,7 @@ Parsed parse_json_lines(std::string_view text, const std::optional<std::string>&
                                           name_of(message.rejections.front()), excerpt(line)));
     }
     for (const Report& report : message.reports) {
-      const bool listed = report.asset.empty() || std::ranges::count(parsed.assets, report.asset) > 0;
-      if (!listed && (parsed.assets.size() < kMostAssetsListed || report.asset == asset))
-        parsed.assets.emplace_back(report.asset);
-      if (asset && !report.asset.empty() && report.asset != *asset) continue;
+      if (!parsed.is_wanted(report.asset, asset)) continue;
       if (report.time) {
         add_report(message, report, numbers, parsed);
       } else {

@@ -71,7 +71,7 @@ Log::Log(const std::vector<Path>& paths, LogOptions options) : options_(std::mov
     if (file.rows == 0 && file.omissions.footer.count > 0) throw Error("{}", file.omissions.footer.first);
   }
   if (rows == 0) throw Error("{} has no readings", list_of(file_names()));
-  if (timed() && !periods.empty()) period_ = quantile(periods, 0.2);
+  if (timed() && !periods.empty()) period_ = std::min(quantile(periods, 0.2), kLongestDuration);
 }
 
 // A log of one asset is that asset's, whatever the user calls it. Among several they must choose.
@@ -83,7 +83,7 @@ void Log::check_assets() {
     }
   }
   if (assets.empty() || std::ranges::count(assets, options_.asset) > 0) return;
-  if (assets.size() > 1) throw Error("the log has messages of {}; choose one with --asset", list_of(assets));
+  if (assets.size() > 1) throw Error("the log holds the assets {}; choose one with --asset", list_of(assets));
   if (!options_.asset) return;
   for (Source& source : sources_) source.read_every_asset();
   surveys_ = survey(sources_, options_, tags_);

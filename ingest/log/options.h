@@ -16,7 +16,7 @@ struct LogOptions {
   std::optional<char> decimal;             // the decimal mark
   std::optional<std::string> encoding;     // of a file without a byte-order mark
   std::optional<std::string> time_column;  // or "none"
-  std::optional<std::string> asset;        // whose messages to take from JSON Lines
+  std::optional<std::string> asset;        // whose rows to take, where there are several assets
   bool skip_bad_lines = false;
 };
 

@@ -35,7 +35,7 @@ struct Parsed {
   std::vector<Flaw> flaws;
   std::map<std::string, std::uint64_t> missing;  // the reasons for missing readings, with their counts
   std::vector<Content> content;                  // of each sensor column that starts without numbers
-  std::vector<std::string> assets;               // those that JSON Lines name
+  std::vector<std::string> assets;               // those that the lines name
 
   std::size_t tag_number(std::string_view tag) {
     // Tags mostly repeat, or come round in the same order.
@@ -46,6 +46,15 @@ struct Parsed {
     if (found != numbers_.end()) return last_tag_ = found->second;
     tags.emplace_back(tag);
     return last_tag_ = numbers_[tags.back()] = tags.size() - 1;
+  }
+
+  // Notes the asset that a line names, and returns whether the line counts.
+  bool is_wanted(std::string_view named, const std::optional<std::string>& chosen) {
+    constexpr std::size_t kMostListed = 16;
+    if (named.empty()) return true;
+    if ((assets.size() < kMostListed || named == chosen) && std::ranges::count(assets, named) == 0)
+      assets.emplace_back(named);
+    return !chosen || named == chosen;
   }
 
   void flaw(Flaw::Kind kind, std::string cause) {

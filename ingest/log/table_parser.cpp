@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/text.h"
-#include "ingest/log/column_uses.h"
+#include "ingest/log/headings.h"
 
 namespace eigenwatch {
 namespace {
@@ -27,14 +27,15 @@ std::optional<Time> serial_time(std::string_view text, char decimal) {
 
 class TableParser {
  public:
-  TableParser(const Layout& layout, DateOrder order, Depth depth)
-      : layout_(layout), order_(order), depth_(depth) {
+  TableParser(const Layout& layout, DateOrder order, Depth depth, const std::optional<std::string>& asset)
+      : layout_(layout), order_(order), depth_(depth), asset_(asset) {
     for (std::size_t c = 0; c < layout.columns.size(); ++c) {
       const Use use = layout.columns[c].use;
       slots_.push_back(sensors_);
       if (use == Use::kSensor) ++sensors_;
       if (use == Use::kTime) time_column_ = c;
-      if (use == Use::kTime || use == Use::kClock || use == Use::kTag) key_fields_ = c + 1;
+      if (use != Use::kIgnored && use != Use::kSensor && use != Use::kValue && use != Use::kQuality)
+        key_fields_ = c + 1;
       if (use != Use::kIgnored) needed_fields_ = c + 1;
     }
     if (layout.time_form == TimeForm::kNone) key_fields_ = 1;
@@ -89,6 +90,8 @@ class TableParser {
       const std::string_view text = fields.next();
       if (column.use == Use::kTime) time_text_ = text;
       if (column.use == Use::kClock) clock_text_ = text;
+      if (column.use == Use::kHalfDay) half_text_ = text;
+      if (column.use == Use::kAsset) asset_text_ = text;
       if (column.use == Use::kTag) add_to_tag(text);
       if (column.use == Use::kQuality) check_quality(column, text);
     }
@@ -124,10 +127,9 @@ class TableParser {
     }
     std::string_view text = time_text_;
     if (layout_.time_form == TimeForm::kCompact) {
-      text = joined_ =
-          fmt::format("{}T{:0<6}", text.substr(0, 8), text.substr(std::min<std::size_t>(8, text.size())));
-    } else if (!clock_text_.empty()) {
-      text = joined_ = fmt::format("{} {}", time_text_, clock_text_);
+      text = joined_ = expand_compact(text);
+    } else if (!clock_text_.empty() || !half_text_.empty()) {
+      text = trim(joined_ = fmt::format("{} {} {}", time_text_, clock_text_, half_text_));
     }
     const std::optional<Stamp> stamp = parse_stamp(text);
     if (stamp && stamp->has_date == layout_.dated) time = stamp->resolve(order_);
@@ -188,7 +190,7 @@ class TableParser {
   void parse_line(std::string_view line, bool ended) {
     if (layout_.time_form == TimeForm::kNone && is_stray(line))
       return reject(line, "column 1: " + excerpt(line) + " is no row of readings");
-    time_text_ = clock_text_ = {};
+    time_text_ = clock_text_ = half_text_ = asset_text_ = {};
     tag_.clear();
     bad_quality_.clear();
     pending_words_.clear();
@@ -210,6 +212,7 @@ class TableParser {
       batch.drop_last();
       return cause ? reject(line, *cause) : parsed_.flaw(Flaw::kRemark, excerpt(tag_));
     }
+    if (!parsed_.is_wanted(asset_text_, asset_)) return batch.drop_last();
     Batch::Entry& entry = batch.entries.back();
     entry.time = *time;
     entry.source = local ? 1 : 0;
@@ -220,13 +223,14 @@ class TableParser {
     for (const Column* quality : bad_quality_) {
       std::ranges::fill(quality->qualifies ? values.subspan(slots_[*quality->qualifies], 1) : values,
                         kNoValue);
-      parsed_.count_missing("a bad quality");
+      parsed_.count_missing("a bad " + (quality->name.empty() ? "quality" : quality->name));
     }
   }
 
   const Layout& layout_;
   DateOrder order_;
   Depth depth_;
+  const std::optional<std::string>& asset_;
   std::vector<std::size_t> slots_;  // for each column, where its reading goes
   std::size_t sensors_ = 0;
   std::size_t time_column_ = 0;
@@ -237,6 +241,8 @@ class TableParser {
   // Of the line in hand.
   std::string_view time_text_;
   std::string_view clock_text_;
+  std::string_view half_text_;
+  std::string_view asset_text_;
   std::string joined_;
   std::string tag_;
   std::vector<const Column*> bad_quality_;
@@ -260,8 +266,9 @@ void MissingCodes::remove(Parsed& parsed) const {
   }
 }
 
-Parsed parse_table(std::string_view text, const Layout& layout, DateOrder order, Depth depth) {
-  return TableParser(layout, order, depth).parse(text);
+Parsed parse_table(std::string_view text, const Layout& layout, DateOrder order, Depth depth,
+                   const std::optional<std::string>& asset) {
+  return TableParser(layout, order, depth, asset).parse(text);
 }
 
 }  // namespace eigenwatch

@@ -20,7 +20,9 @@ class MissingCodes {
   std::vector<double> numbers_;
 };
 
-// Parses whole lines of a table, wide or long. Thread-safe.
-Parsed parse_table(std::string_view text, const Layout& layout, DateOrder order, Depth depth);
+// Parses whole lines of a table, wide or long. With `asset`, rows that name another are passed over.
+// Thread-safe.
+Parsed parse_table(std::string_view text, const Layout& layout, DateOrder order, Depth depth,
+                   const std::optional<std::string>& asset);
 
 }  // namespace eigenwatch

@@ -46,9 +46,8 @@ TEST(Settings, ListeningBeyondLoopbackMustBeMeant) {
 }
 
 TEST(Settings, TheExampleAndTheUnitAreSound) {
-  EXPECT_THAT(execute({EIGENWATCH_BINARY, "run", "--check", "--config",
-                       EIGENWATCH_SOURCE "/config/eigenwatch.example.json"})
-                  .out,
+  const Path example = Path(EIGENWATCH_SOURCE) / "config/eigenwatch.example.json";
+  EXPECT_THAT(execute({EIGENWATCH_BINARY, "run", "--check", "--config", example}).out,
               HasSubstr("The config is sound"));
   const Workspace workspace;
   std::string unit = read_file(EIGENWATCH_BUILD "/eigenwatch.service");

@@ -83,6 +83,23 @@ TEST(Aligning, AWildTimestampOrAClockSetBackLosesNothing) {
   EXPECT_EQ(tags.aligner.late(), 0);
 }
 
+TEST(Aligning, AResendIsNoClockSetBack) {
+  TwoTags tags;
+  for (int second = 0; second < 50; ++second) tags.push(second, second, 0);
+  for (int second = 20; second < 60; ++second) tags.push(second, second, 0);
+  EXPECT_EQ(std::ranges::count(tags.finish(), ':'), 60);
+  EXPECT_EQ(tags.aligner.late(), 30);
+}
+
+TEST(Aligning, ALeapAheadIsBelievedOnlyOnceOthersFollow) {
+  TwoTags tags;
+  for (const double second : {0.0, 1e9, 1.0, 9000.0, 9001.0}) tags.push(second, 1, 2);
+  EXPECT_EQ(tags.made, "0:1,2 1:1,2 ");
+  tags.push(9002, 1, 2);
+  EXPECT_EQ(tags.made, "0:1,2 1:1,2 9000:1,2 9001:1,2 9002:1,2 ");
+  EXPECT_EQ(tags.aligner.late(), 1);
+}
+
 Outcome watch_aligned(const std::shared_ptr<const PreparedModel>& model, const Rows& rows) {
   Monitor monitor("pump-1", model);
   Outcome outcome;

@@ -43,6 +43,17 @@ TEST(Conditions, StopsAndStartUpsRaiseNothing) {
   EXPECT_EQ(watch(with_stops(2, 600), prepare(model)).assessments[430].activity, Activity::kStopped);
 }
 
+TEST(Conditions, AFailedRunningTagIsNoStop) {
+  Rows rows = with_fault(simulate(2, 300), {.sensor = 0, .size = 2, .start = 200});
+  rows.block(100, 6, 200, 1).setConstant(-9999);
+  const Outcome outcome =
+      watch(rows, prepare(train(with_stops(1, 4800),
+                                {.running = RunningRule{"FI-101", true, false, 50}, .settle = 60s})));
+  ASSERT_EQ(outcome.alerts().size(), 2) << outcome.story();
+  EXPECT_EQ(outcome.alerts()[0].suspects[0].fault, Fault::kRange);
+  EXPECT_EQ(outcome.alerts()[1].suspects[0].sensor, "TI-101");
+}
+
 TEST(Conditions, RepeatedStopsBecomeAModeWithoutBeingDeclared) {
   const auto stops = [](std::uint64_t seed) {
     Rows rows = simulate(seed, 4800);

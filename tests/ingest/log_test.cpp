@@ -78,12 +78,14 @@ TEST_F(Logs, EveryFormOfTimeGivesTheSameInstant) {
   for (const std::string_view time :
        {"2026-03-25T13:05:00Z", "2026/03/25 13:05", "2026-03-25 08:05:00-0500", "2026-03-25 13:05:00 UTC",
         "25/03/2026 13:05:00", "3/25/2026 1:05:00 PM", "25-Mar-26 13:05:00",
-        "\"Wed, March 25, 2026 1:05 p.m.\"", "20260325T130500", "20260325130500", "1774443900",
-        "1774443900.000", "1774443900000", "1774443900000000", "1774443900000000000", "46106.545139"}) {
+        "\"Wed, March 25, 2026 1:05 p.m.\"", "20260325T130500", "20260325130500", "202603251305",
+        "1774443900", "1774443900.000", "1774443900000", "1774443900000000", "1774443900000000000",
+        "46106.545139"}) {
     EXPECT_EQ(read(fmt::format("time,a\n{},1\n", time)), "time,a\n2026-03-25T13:05:00Z,1\n") << time;
   }
   EXPECT_THAT(read("time,a\n2026-03-25 12:00:00.123456789 AM,1\n"), HasSubstr("T00:00:00.123456789Z"));
   EXPECT_THAT(read("\"Date Time, GMT-07:00\",a\n2026-03-25 06:05,1\n"), HasSubstr("T13:05:00Z"));
+  EXPECT_THAT(read("Date,Time,AM/PM,a\n2026-03-25,01:05,PM,1\n"), HasSubstr("T13:05:00Z,1"));
   EXPECT_THAT(read("time,a\n23:59:59,1\n00:00:00,2\n"), HasSubstr("1970-01-02T00:00:00Z,2"));
 }
 
@@ -144,6 +146,32 @@ TEST_F(Logs, WordsCodesAndBadQualitiesAreMissing) {
     EXPECT_EQ(read(form), "time,a\n1970-01-01T00:00:01Z,7\n1970-01-01T00:00:02Z,\n1970-01-01T00:00:03Z,9\n")
         << form;
   }
+}
+
+TEST_F(Logs, AQualityIsAboutItsOwnColumnAndASensorIsNoQuality) {
+  for (const std::string_view form :
+       {"time,a,Quality,b,Quality\n1,1,192,2,192\n2,3,0,4,192\n3,5,192,6,192\n",
+        "time,a,Status,b,Status\n1,1,Good,2,Good\n2,3,Bad,4,Good\n3,5,Good,6,Good\n",
+        "time,a,a,b,b\n,Value,Quality,Value,Quality\n1,1,192,2,192\n2,3,0,4,192\n3,5,192,6,192\n"}) {
+    EXPECT_THAT(read(form), testing::AllOf(testing::StartsWith("time,a,b\n"), HasSubstr("02Z,,4\n"))) << form;
+  }
+  EXPECT_THAT(read("time,a,b,Quality\n1,1,2,Good\n2,3,4,Bad\n"), HasSubstr("02Z,,\n"));
+  EXPECT_THAT(read("time,steam,steam quality,P1,P1 Status\n1,5,0.97,7,Stopped\n2,6,0.98,8,Running\n"),
+              HasSubstr("01Z,5,0.97,7,0\n"));
+  EXPECT_THAT(read("time,tag,value,quality\n1,a,7,3\n"), HasSubstr("\"3\" is no known one"));
+}
+
+TEST_F(Logs, WordsBesideOneSensorAreNoTags) {
+  EXPECT_THAT(read("time,operator,flow\n1,Ann,1.5\n2,Bob,0\n3,Ann,1.6\n"),
+              testing::StartsWith("time,flow\n"));
+  EXPECT_THAT(read("Zeit,Messstelle,Messwert\n1,A,1\n1,B,2\n2,A,3\n2,B,4\n"),
+              testing::StartsWith("time,A,B\n"));
+}
+
+TEST_F(Logs, ATableOfSeveralAssetsNeedsAChoice) {
+  const std::string_view table = "time,asset,a,b\n1,p,1,2\n1,q,3,4\n";
+  EXPECT_THAT(read(table), HasSubstr("choose one with --asset"));
+  EXPECT_EQ(read(table, {.asset = "q"}), "time,a,b\n1970-01-01T00:00:01Z,3,4\n");
 }
 
 TEST_F(Logs, InfluxSeriesAreNamedByAllTheirTags) {

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What a column's heading says that it holds.
+namespace eigenwatch {
+
+// A heading's lower-case words.
+std::vector<std::string> words_of(std::string_view name);
+
+// Whether its words, run together, are one of these.
+bool is_named(std::string_view name, std::initializer_list<std::string_view> choices);
+
+bool is_time_name(std::string_view name);
+bool is_value_name(std::string_view name);
+bool is_tag_name(std::string_view name);
+bool is_quality_name(std::string_view name);
+bool is_owner_name(std::string_view name);
+
+}  // namespace eigenwatch
