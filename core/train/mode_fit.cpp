@@ -151,7 +151,11 @@ Mode fit_mode(const ModeInputs& inputs) {
   HeldOut held_out(set.rows(), set.columns());
   Relationships rest = relationships;
   for (std::size_t b = 0; b < blocks.size(); ++b) {
-    for (std::size_t view = 0; view < kViews; ++view) rest.factors[view] = folds[view].without(b, b);
+    for (std::size_t view = 0; view < kViews; ++view) {
+      // Weighted up to the whole, so that it gets the same ridge as the model that it stands in for.
+      Factor& factor = rest.factors[view] = folds[view].without(b, b);
+      if (factor.rows > 0) factor.forget(relationships.factors[view].rows / factor.rows);
+    }
     held_out.score(set, blocks[b], Views(rest));
   }
   calibrate(held_out, set, blocks, checked_sensors(sensors), options.false_alarm_rate, mode);

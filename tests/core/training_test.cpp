@@ -91,6 +91,14 @@ TEST(Training, FewerRowsThanSensorsGiveFiniteScores) {
   EXPECT_TRUE(outcome.events.empty()) << outcome.story();
 }
 
+TEST(Training, LimitsHoldWhereRowsAreFewForTheSensors) {
+  for (const Index count : {250, 500, 1050}) {
+    const Rows rows = gaussian(6, count + 300, 5) * gaussian(7, 5, 210) + 0.1 * gaussian(8, count + 300, 210);
+    const Outcome outcome = watch(rows.bottomRows(300), prepare(train(rows.topRows(count))));
+    EXPECT_LT(outcome.anomalous_share(), 0.01) << count;
+  }
+}
+
 TEST(Training, RefusesWhatCannotGiveAModel) {
   EXPECT_THAT(error_of([] { train(simulate(1, 19)); }), HasSubstr("needs at least 20"));
   EXPECT_THAT(error_of([] { train(Rows::Constant(100, 3, 7)); }), HasSubstr("two that vary"));
