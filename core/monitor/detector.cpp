@@ -48,12 +48,28 @@ float Detector::step(std::span<const double> sample, const SensorSet& held, Trai
     forget_past(trail);  // the projection spreads noise into smooth sensors, so their changes say nothing
   }
   residuals_ = solver_.solve(standardized_.data(), held, trail.lags);
+  // So far out, the least error in a fitted relation is more than a slow average allows.
+  if (scope_ == Scope::kRelationsOnly) residuals_[kTrend] = {};
   return prepared_->gauge.weigh(residuals_, counted_.data(), trail.evidence);
 }
 
 float Detector::residual(View view, std::size_t sensor) const {
   const float* standardized = residuals_[view].standardized;
   return standardized == nullptr ? std::numeric_limits<float>::quiet_NaN() : standardized[sensor];
+}
+
+std::optional<std::size_t> Detector::lone_outlier() const {
+  const Residuals& level = residuals_[kLevel];
+  std::size_t worst = 0;
+  double largest = 0;
+  for (std::size_t sensor = 0; sensor < views().size(); ++sensor) {
+    const double size = counted_[sensor] * std::abs(level.standardized[sensor]);
+    if (size > largest) std::tie(worst, largest) = std::pair(sensor, size);
+  }
+  const Limits& limits = mode_->limits;
+  const bool lone = largest > limits.clip[kLevel][static_cast<Index>(worst)] &&
+                    level.distance - largest * largest < limits.distance_clip[kLevel];
+  return lone ? std::optional(worst) : std::nullopt;
 }
 
 double Detector::estimate(std::size_t sensor) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -32,7 +33,9 @@ class Detector {
 
   // The rest concerns the last step.
   [[nodiscard]] float residual(View view, std::size_t sensor) const;
-  [[nodiscard]] const float* standardized() const { return standardized_.data(); }
+
+  // The one trusted sensor that is past its limit, if the level would be normal but for it.
+  [[nodiscard]] std::optional<std::size_t> lone_outlier() const;
 
   // What the trusted others imply, and its standard error, in the sensor's own units.
   [[nodiscard]] double estimate(std::size_t sensor) const;

@@ -253,6 +253,13 @@ Diagnosis Diagnoser::explain(const SensorSet& held, std::optional<SampleNumber> 
   return diagnosis;
 }
 
+std::optional<Accusation> Diagnoser::explain_latest(const SensorSet& held, std::size_t sensor,
+                                                    Index samples) {
+  Diagnoser latest(model_, mode_, scope_, history_, samples);
+  if (count_ <= samples || !latest.is_quiet_since(with(held, sensor), 0)) return std::nullopt;
+  return accuse(sensor, rescore(held, scope_), count_ - samples);
+}
+
 void Diagnoser::recognize_return(const SensorSet& held, Accusation& step) {
   const Index at = step.onset - first_;
   if (at < 4 * kEpisodeBridge) return;

@@ -47,6 +47,9 @@ class Diagnoser {
   // `held` are out already. Evidence from `since` on must be explained, and any that leads up to now.
   Diagnosis explain(const SensorSet& held, std::optional<SampleNumber> since = std::nullopt);
 
+  // Whether this sensor alone explains the last `samples`, whatever came before them.
+  std::optional<Accusation> explain_latest(const SensorSet& held, std::size_t sensor, Index samples);
+
   // Whether one sensor stepped at `jump` and stayed there. A sensor with few relatives gives no other
   // sign of a bias that is within its range.
   std::optional<Accusation> confirm_step(const SensorSet& held, SampleNumber jump);

@@ -44,7 +44,7 @@ struct Suspect {
   std::optional<Fault> fault;
   double reading = kNoValue;
   double estimate = kNoValue;
-  double uncertainty = kNoValue;  // the true value is within this of the estimate, 19 times in 20
+  double uncertainty = kNoValue;  // twice the estimate's standard error
   double size = kNoValue;         // the offset of a bias or drift; the standard deviation of noise
 };
 

@@ -31,6 +31,8 @@ constexpr SampleNumber kLeastLeadIn = 16;
 // Faults that begin this close together have one cause, unless each is plainly an instrument's.
 constexpr SampleNumber kCoincidence = 20;
 
+constexpr SampleNumber kLoneSamples = 24;
+
 constexpr SampleNumber kRelapse = 200;
 constexpr std::int64_t kMostPatience = 9;
 
@@ -150,6 +152,28 @@ void review_process(Scene& scene, Alert& alert) {
       raise_on_sensor(scene, diagnosis.accused[i], diagnosis.noticed, false);
     rebuild_evidence(scene);
   }
+}
+
+// A sensor that fails as a process fault ends would keep that alert standing, and hide under it.
+void look_for_successor(Scene& scene, Alert& process) {
+  const std::optional<std::size_t> lone = scene.judge().lone_outlier();
+  process.lone_samples = lone && lone == process.lone ? process.lone_samples + 1 : 0;
+  process.lone = lone;
+  if (process.lone_samples != kLoneSamples) return;
+  const std::optional<Accusation> found =
+      scene.diagnoser(4 * kLoneSamples).explain_latest(scene.held, *lone, kLoneSamples);
+  // An offset that the process left behind has no step of its own.
+  const SampleNumber earliest = std::max(process.noticed + kCoincidence, scene.now() - 3 * kLoneSamples);
+  if (!found) return;
+  if (!found->sharp || found->onset < earliest) {
+    if (process.sensors == SensorSet{*lone}) return;
+    involve(process, {*lone});
+    return scene.update(process);
+  }
+  scene.clear(process);
+  scene.state.history.opening = scene.now() - kLoneSamples;
+  raise_on_sensor(scene, *found, scene.now() - kLoneSamples, false);
+  rebuild_evidence(scene);
 }
 
 // Whether a standing alert may have been the first sign of a wider change that began at `onset`.
@@ -278,7 +302,7 @@ void judge_evidence(Scene& scene, float judged_score) {
       return;
     }
   }
-  if (scene.find(Topic::kProcess) != nullptr) return;
+  if (Alert* process = scene.find(Topic::kProcess)) return look_for_successor(scene, *process);
 
   const double push =
       judged_score > 1 ? std::min(judged_score - 1 + kLeastPressure, kMostPressure) : -kRelief;

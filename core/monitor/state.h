@@ -47,7 +47,9 @@ struct Alert {
 
   // For a process alert.
   SensorSet ever_involved;
-  bool widened = false;  // it began as something narrower
+  bool widened = false;             // it began as something narrower
+  std::optional<std::size_t> lone;  // the sensor that alone is off now
+  std::int64_t lone_samples = 0;
 
   // Whether its sensors are kept out of the others' estimates.
   [[nodiscard]] bool holds_sensors() const { return topic <= Topic::kImpossible; }

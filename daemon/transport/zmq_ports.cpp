@@ -91,7 +91,7 @@ class ZmqInput : public InputPort {
     link_.socket.set(zmq::sockopt::rcvhwm, kQueuedPerPeer);
     if (settings.socket == "sub" && topics.empty()) link_.socket.set(zmq::sockopt::subscribe, "");
     for (const std::string& topic : topics) link_.socket.set(zmq::sockopt::subscribe, topic);
-    if (!settings.bind) link_.watch(ZMQ_EVENT_DISCONNECTED);
+    if (!settings.bind) link_.watch(ZMQ_EVENT_DISCONNECTED | ZMQ_EVENT_CONNECT_RETRIED);
     link_.attach();
   }
 
@@ -109,11 +109,7 @@ class ZmqInput : public InputPort {
       } while (last_.more());
       take({.topic = first_.to_string_view(), .payload = last_.to_string_view(), .malformed = frames > 2});
     }
-    // After a frame over the limit, a connecting socket would never connect again by itself.
-    if (count == 0 && link_.next_event() != 0) {
-      zmq_disconnect(link_.socket.handle(), link_.settings.endpoint.c_str());
-      link_.attach();
-    }
+    if (count == 0) mend();
     return count;
   }
 
@@ -121,6 +117,16 @@ class ZmqInput : public InputPort {
   [[nodiscard]] std::string address() const override { return link_.address(); }
 
  private:
+  // After a frame over the limit, a connecting socket does not try again by itself as it otherwise does.
+  void mend() {
+    const bool was_broken = broken_;
+    while (const std::uint16_t event = link_.next_event()) broken_ = event == ZMQ_EVENT_DISCONNECTED;
+    if (!was_broken || !broken_) return;
+    zmq_disconnect(link_.socket.handle(), link_.settings.endpoint.c_str());
+    link_.attach();
+    broken_ = false;
+  }
+
   bool read(zmq::message_t& frame, zmq::recv_flags flags) {
     return uninterrupted([&] { return link_.socket.recv(frame, flags); }).has_value();
   }
@@ -128,6 +134,7 @@ class ZmqInput : public InputPort {
   ZmqSocket link_;
   zmq::message_t first_;
   zmq::message_t last_;
+  bool broken_ = false;
 };
 
 class ZmqOutput : public OutputPort {

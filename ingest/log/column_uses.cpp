@@ -247,7 +247,7 @@ class Assigner {
     const std::size_t time = std::ranges::find(columns_, Use::kTime, &Column::use) - columns_.begin();
     std::set<std::string> times;
     for (const auto& row : head_.rows) {
-      if (row.size() > time + 1 && columns_[time + 1].use == Use::kClock) {
+      if (std::min(row.size(), columns_.size()) > time + 1 && columns_[time + 1].use == Use::kClock) {
         times.insert(row[time] + row[time + 1]);
       } else if (row.size() > time) {
         times.insert(row[time]);

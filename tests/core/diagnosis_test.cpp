@@ -70,6 +70,21 @@ TEST(Diagnosis, ASecondFaultIsFoundDuringOrRightAfterTheFirst) {
   }
 }
 
+TEST(Diagnosis, ASensorThatFailsAsAProcessFaultEndsIsNamed) {
+  for (const Index start : {290, 300, 310}) {
+    const Rows rows = simulate(
+        start, 500, [](Plant& plant, Index row) { plant.set_leak(row >= 100 && row < 300 ? 1 : 0); });
+    const Outcome outcome = watch(with_fault(rows, {.sensor = 4, .size = 3, .start = start}));
+    SCOPED_TRACE(outcome.story());
+    const Event last = outcome.alerts().back();
+    ASSERT_EQ(last.suspects.size(), 1);
+    EXPECT_EQ(last.suspects[0].sensor, "PI-102");
+    EXPECT_LT(row_of(last.time), 350);
+    // One that began while the process was still off may be what the process left behind.
+    EXPECT_TRUE(last.cause == Cause::kSensor || start < 305);
+  }
+}
+
 TEST(Diagnosis, ThreeBiasesAtOnceAreThreeSensors) {
   Rows rows = simulate(4, 250);
   for (const std::size_t sensor : {1, 4, 10})
