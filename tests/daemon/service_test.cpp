@@ -1,5 +1,4 @@
 #include <gmock/gmock.h>
-#include <httplib.h>
 
 #include <csignal>
 #include <zmq.hpp>
@@ -162,7 +161,7 @@ TEST_F(Service, TheApiNeedsItsToken) {
   const RunningDaemon daemon;
   EXPECT_EQ(daemon.get("/api/assets").first, 401);
   const auto retire = R"({"action":"retire","asset":"pump-1","sensor":"TI-101","by":"test"})";
-  EXPECT_EQ(httplib::Client(daemon.http()).Post("/api/actions", retire, "application/json")->status, 401);
+  EXPECT_EQ(daemon.post("/api/actions", retire), 401);
   EXPECT_EQ(std::filesystem::status("state/api-token").permissions(), std::filesystem::perms(0600));
   EXPECT_THAT(audit_records("action"), testing::IsEmpty());
 }

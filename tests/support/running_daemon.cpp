@@ -43,6 +43,11 @@ std::pair<int, std::string> RunningDaemon::get(const std::string& path) const {
   return result ? std::pair(result->status, result->body) : std::pair(0, std::string());
 }
 
+int RunningDaemon::post(const std::string& path, const std::string& body) const {
+  const httplib::Result result = httplib::Client(http()).Post(path, body, "application/json");
+  return result ? result->status : 0;
+}
+
 double RunningDaemon::metric(const std::string& series) const {
   const std::string text = get("/metrics").second;
   const std::size_t at = text.find('\n' + series + ' ');

@@ -22,6 +22,7 @@ class RunningDaemon {
   [[nodiscard]] std::string output() const { return endpoints_["outputs"][0]; }
   [[nodiscard]] std::string http() const { return endpoints_["http"]; }
   [[nodiscard]] std::pair<int, std::string> get(const std::string& path) const;
+  [[nodiscard]] int post(const std::string& path, const std::string& body) const;
 
   // The value of a series such as eigenwatch_samples_total{asset="pump-1"}, or -1 if there is none.
   [[nodiscard]] double metric(const std::string& series) const;
