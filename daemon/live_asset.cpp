@@ -92,6 +92,9 @@ void LiveAsset::take(const Readings& readings, SteadyTime now) {
   const Readings arranged = arranger_.arrange(readings);
   if (!arranged.values.empty()) aligner_->push(arranged);
   if (aligner_->late() > late_) {
+    if (late_ == 0)
+      log_warning(fmt::format("{}: skipped a message that is late or was sent before; more are only counted.",
+                              settings_.name));
     services_.metrics.rejected(Rejection::kLate).Increment(static_cast<double>(aligner_->late() - late_));
     late_ = aligner_->late();
   }

@@ -32,7 +32,8 @@ bool Sensitivity::is_caught(std::size_t sensor, double bias) const {
   const Model& model = *model_->model;
   const std::size_t width = model.sensors.size();
   const auto accuses = [&](const Event& event) {
-    return event.cause == Cause::kSensor &&
+    // The least bias moves a coarse sensor off the value that it may rest at, which only looks like sticking.
+    return event.cause == Cause::kSensor && event.suspects.front().fault != Fault::kStuck &&
            std::ranges::count(event.suspects, model.sensors[sensor].name, &Suspect::sensor) > 0;
   };
   std::size_t missed = 0;

@@ -57,6 +57,10 @@ void require_rebaselinable(const Model& model, std::size_t sensor) {
 
 void rebaseline(Model& model, std::size_t sensor, double shift) {
   model.sensors[sensor].offset += shift;
+  // Where it rests is no longer known, so holding still is left for the other sensors to judge.
+  for (Mode& mode : model.modes) {
+    if (mode.habits[sensor].rests_at) mode.habits[sensor].still_limit = 0;
+  }
   model.notes.push_back(fmt::format("Rebaselined {} by {:+.4g}.", model.sensors[sensor].name, shift));
 }
 

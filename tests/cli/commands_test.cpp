@@ -110,6 +110,13 @@ TEST_F(Commands, ReplayWritesScoresAlertsAndABacktest) {
   EXPECT_EQ(eigenwatch("replay - --model pump-1.model.json --scores -", read_file("faulty.csv")).out, scores);
 }
 
+TEST_F(Commands, ALabelColumnInTheModelDoesNotDetectItself) {
+  write("labelled.csv", to_csv(with_column(simulate(1, 1000), [](Index) { return 0; })));
+  succeed("fit labelled.csv --out m");
+  EXPECT_THAT(succeed("replay faulty.csv --model m --labels extra1"),
+              testing::ContainsRegex("median delay +3 samples"));
+}
+
 TEST_F(Commands, ReplayNamesTheSensorsThatALogLacks) {
   write("narrow.csv", to_csv(simulate(3, 100).leftCols(10)));
   EXPECT_THAT(eigenwatch("replay narrow.csv --model pump-1.model.json").err,
