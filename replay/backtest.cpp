@@ -31,8 +31,8 @@ void Backtest::add(Time time, Duration period, const Assessment& assessment, con
   faulty_detected += assessment.anomalous ? 1 : 0;
   if (!std::exchange(in_episode_, true)) episodes.push_back({time});
   Episode& episode = episodes.back();
-  // An advisory alone is no detection: the label column itself may have raised it, by moving.
-  if (assessment.alert && assessment.anomalous && !episode.delay) {
+  // That a constant moved is no detection: it may be the label column itself.
+  if (assessment.alert && !assessment.only_notices && !episode.delay) {
     episode.delay = episode.samples;
     episode.delay_time = elapsed(episode.from, time);
   }

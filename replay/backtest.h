@@ -15,7 +15,7 @@ struct Backtest {
   struct Episode {
     Time from;
     std::uint64_t samples = 0;
-    std::optional<std::uint64_t> delay;  // samples until one was anomalous under an alert
+    std::optional<std::uint64_t> delay;  // samples until an alert stood
     Duration delay_time{};
   };
 

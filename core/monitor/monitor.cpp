@@ -110,6 +110,8 @@ Assessment Monitor::step(const Sample& sample) {
   scene_.publish();
   result.score = scene_.score;
   result.alert = !state.alerts.empty();
+  result.only_notices = result.alert && std::ranges::count(state.alerts, Topic::kConstantMoved,
+                                                           &Alert::topic) == std::ssize(state.alerts);
   result.mode = state.mode.current;
   return result;
 }

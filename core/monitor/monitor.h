@@ -16,9 +16,10 @@ inline constexpr auto kNames<Activity> = std::to_array<std::string_view>({"runni
 
 // What a monitor makes of one sample.
 struct Assessment {
-  float score = 0;         // all evidence together; above 1 is past the limit
-  bool anomalous = false;  // the score is, or a sensor is held to be faulty
-  bool alert = false;      // an alert stands
+  float score = 0;            // all evidence together; above 1 is past the limit
+  bool anomalous = false;     // the score is, or a sensor is held to be faulty
+  bool alert = false;         // an alert stands
+  bool only_notices = false;  // and says no more than that a constant moved
   Activity activity = Activity::kRunning;
   std::size_t mode = 0;
 };
