@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
-#include <openssl/hmac.h>
 #include <openssl/rand.h>
 
 #include <array>
@@ -40,14 +39,6 @@ std::string sha256(const File& file) {
   }
   Digest digest{};
   require(EVP_DigestFinal(context.get(), digest.data(), nullptr) == 1);
-  return hex(digest);
-}
-
-std::string hmac_sha256(std::string_view key, std::string_view bytes) {
-  Digest digest{};
-  require(HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
-               reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data(),
-               nullptr) != nullptr);
   return hex(digest);
 }
 

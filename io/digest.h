@@ -10,7 +10,6 @@ namespace eigenwatch {
 
 std::string sha256(std::string_view bytes);
 std::string sha256(const File& file);
-std::string hmac_sha256(std::string_view key, std::string_view bytes);
 
 // 256 random bits.
 std::string random_secret();

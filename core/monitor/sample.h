@@ -13,8 +13,6 @@ struct Sample {
   std::span<const double> values;
   std::span<const std::uint8_t> carried;  // 1 where a value is held over from earlier; empty if none is
   bool restarts = false;                  // the samples before it were made another way, and are no evidence
-
-  [[nodiscard]] bool is_carried(std::size_t sensor) const { return !carried.empty() && carried[sensor] != 0; }
 };
 
 }  // namespace eigenwatch
