@@ -61,9 +61,32 @@ def print_pace_and_rest(rig: Rig, pace: float) -> None:
         print_row("Idle", f"{(daemon.processor_seconds() - before) / 5:.2%} of a core")
 
 
+def print_refit(rig: Rig) -> None:
+    """One asset is fed at an easy pace, while another, of 500 sensors, fits its candidate."""
+    wide = Rig(Path(rig.binary).parent, 500)
+    wide.fit_model("wide.json")
+    wide.write_log("lesson.csv", 2200, 2)
+    assets = {"pump-1": {"model": "model.json", "adapt": False}, "wide": {"model": "wide.json"}}
+    with Daemon(rig.binary, assets) as daemon:
+        subprocess.run([rig.binary, "send", "lesson.csv", "--to", daemon.input, "--asset", "wide"], capture_output=True)
+        daemon.time_of_scoring(2200)
+        before = daemon.series("latency_seconds_bucket")
+        assert daemon.total("candidate_angle") == 0, "the fit ended too soon to be measured"
+        rig.rate(40_000, daemon.input, lambda: daemon.time_of_scoring(42_200, pause=0.5), pace=10_000)
+        assert daemon.total("candidate_angle") > 0, "the fit has not ended"
+        counts = {key.split('"')[1]: count - before[key] for key, count in daemon.series("latency_seconds_bucket").items()}
+    slowest = next(float(limit) for limit, count in counts.items() if count == counts["+Inf"])
+    shown = f"{counts['0.001'] / counts['+Inf']:.2%}, and all within {slowest * 1000:g} ms"
+    print_row("While a 500-sensor asset refits, another's batches scored within 1 ms", shown)
+
+
 def print_audit_check(rig: Rig) -> None:
-    megabytes = sum(file.stat().st_size for file in Path("state/audit").iterdir()) / 1e6
-    print_row(f"`audit verify` on their log of {megabytes:.1f} MB", timed(rig.binary, "audit", "verify", "state/audit"))
+    # So short a limit makes the pause after every sample an alert.
+    rows = ROWS // 20
+    with Daemon(rig.binary, {"pump-1": {"model": "model.json", "silence": "0.5s"}}) as daemon:
+        rig.rate(rows, daemon.input, lambda: daemon.time_of_scoring(rows))
+    megabytes = sum(file.stat().st_size for file in Path("state/audit").iterdir()) / 2**20
+    print_row(f"`audit verify` on a log of {megabytes:.0f} MB", timed(rig.binary, "audit", "verify", "state/audit"))
 
 
 def run(rig: Rig) -> None:
@@ -79,7 +102,8 @@ def run(rig: Rig) -> None:
     print_rate("A standing alert", rate_on(rig, "alert"))
     rate, megabytes = fleet(rig)
     print_rate("1,000 assets", rate, f", {megabytes:.0f} MB")
-    print_audit_check(rig)
     print_rate("A message for each reading", rate_on(rig, "tags", ROWS // 10))
     print_rate("MQTT, with Mosquitto and its publisher on the same cores", mqtt_rate(rig))
     print_pace_and_rest(rig, usual / 2)
+    print_refit(rig)
+    print_audit_check(rig)

@@ -61,9 +61,9 @@ class Rig:
         with open(name, "w") as log:
             subprocess.run([self.feed, form, str(self.sensors), str(rows), str(seed), day], stdout=log, check=True)
 
-    def fit_model(self) -> None:
+    def fit_model(self, name: str = "model.json") -> None:
         self.write_log("train.csv", 20_000, 1)
-        subprocess.run([self.binary, "fit", "train.csv", "--out", "model.json"], capture_output=True, check=True)
+        subprocess.run([self.binary, "fit", "train.csv", "--out", name], capture_output=True, check=True)
 
     def rate(self, rows: int, endpoint: str, finished: Callable[[], float], day: str = "normal", pace: float = 0) -> float:
         """Samples a second, from the first sent to the last scored."""

@@ -1,5 +1,7 @@
 #include "replay/replay.h"
 
+#include <future>
+
 #include "cli/log_arguments.h"
 #include "cli/replay_summary.h"
 #include "cli/terminal.h"
@@ -45,9 +47,11 @@ void run_replay(const Arguments& arguments) {
                         .silence = arguments.duration("--silence"),
                         .partial = arguments.flag("--partial"),
                         .labels = arguments.text("--labels")};
-  request.model = std::make_shared<PreparedModel>(load_model(arguments.required("--model")).model);
-  const Model& model = *request.model->model;
+  const auto loaded = load_model(arguments.required("--model")).model;
+  const Model& model = *loaded;
+  auto preparing = std::async(std::launch::async, [&] { return std::make_shared<PreparedModel>(loaded); });
   Log log = open_log(arguments);
+  request.model = preparing.get();
   for (const std::string& fault : arguments.all("--inject"))
     request.faults.push_back(parse_fault(fault, model, log, arguments));
 

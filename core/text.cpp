@@ -21,7 +21,7 @@ std::string count_of(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : "s");
 }
 
-std::string format_time(Time time) {
+void append_time(Time time, std::string& text) {
   using namespace std::chrono;
   const auto second = floor<seconds>(time);
   const auto day = floor<days>(second);
@@ -36,14 +36,17 @@ std::string format_time(Time time) {
   digits[4] = digits[7] = '-';
   digits[10] = 'T';
   digits[13] = digits[16] = ':';
-  std::string text;
-  text.reserve(digits.size());
   text.append(digits.data(), end);
   if (time != second) {
     text += fmt::format(".{:09}", (time - second).count());
     while (text.ends_with("000")) text.resize(text.size() - 3);
   }
   text += 'Z';
+}
+
+std::string format_time(Time time) {
+  std::string text;
+  append_time(time, text);
   return text;
 }
 

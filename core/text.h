@@ -18,6 +18,7 @@ std::string count_of(std::size_t count, std::string_view noun);
 
 // RFC 3339 in UTC, with as many groups of three decimals as the time needs.
 std::string format_time(Time time);
+void append_time(Time time, std::string& text);
 
 // "90 s", "5 min", "1.5 h".
 std::string format_duration(Duration duration);

@@ -148,23 +148,48 @@ void Scorer::go_round(SteadyTime time, bool input_drained) {
   if (heartbeat_.is_due(now)) heartbeat_.beat(now, status_line());
 }
 
-void Scorer::take(const Arrivals& arrivals) {
-  const Routed& routed = arrivals.routed;
-  for (const auto& [asset, name] : routed.new_slots) assets_[asset]->add_slot(name);
-  if (records_) record(routed.batch);
-  for (const Batch::Entry& entry : routed.batch.entries) {
-    silence_->heard(entry.source, arrivals.input, arrivals.time);
-    assets_[entry.source]->take(routed.batch.readings(entry), arrivals.time);
+// Each asset takes all of its readings in a backlog at once, while its state is in the processor's cache.
+void Scorer::score(std::span<const Work> backlog) {
+  queued_.resize(assets_.size());
+  for (const Work& work : backlog) {
+    for (const Batch::Entry& entry : work.arrivals.routed.batch.entries) {
+      if (queued_[entry.source].empty()) due_.push_back(entry.source);
+      queued_[entry.source].push_back({&work.arrivals, &entry});
+    }
   }
-  if (!routed.batch.entries.empty())
-    services_.metrics.latency().Observe(to_seconds(steady_now() - arrivals.time));
-  if (!arrivals.tick && arrivals.time < next_round_) return;
-  next_round_ = arrivals.time + 50ms;
-  go_round(arrivals.time, arrivals.tick);
+  for (const std::size_t asset : std::exchange(due_, {})) {
+    for (const auto& [arrivals, entry] : queued_[asset]) {
+      silence_->heard(asset, arrivals->input, arrivals->time);
+      assets_[asset]->take(arrivals->routed.batch.readings(*entry), arrivals->time);
+    }
+    queued_[asset].clear();
+  }
+}
+
+void Scorer::take(std::span<const Work> backlog) {
+  for (const auto& [asset, name] : backlog.front().arrivals.routed.new_slots) assets_[asset]->add_slot(name);
+  score(backlog);
+  for (const Work& work : backlog) {
+    const Batch& batch = work.arrivals.routed.batch;
+    if (records_) record(batch);
+    if (!batch.entries.empty())
+      services_.metrics.latency().Observe(to_seconds(steady_now() - work.arrivals.time));
+  }
+  const Arrivals& last = backlog.back().arrivals;
+  if (!last.tick && last.time < next_round_) return;
+  next_round_ = last.time + 50ms;
+  go_round(last.time, last.tick);
 }
 
 void Scorer::work() {
-  while (const std::optional<Work> next = queue_.pop()) next->errand ? next->errand() : take(next->arrivals);
+  while (!queue_.finished()) {
+    const std::vector<Work> waiting = queue_.pop_all(1h);
+    for (auto first = waiting.begin(), end = first; first != waiting.end(); first = end) {
+      end = std::ranges::find_if_not(first + 1, waiting.end(), &Work::is_only_readings);
+      if (first->errand || first->arrivals.tick) end = first + 1;
+      first->errand ? first->errand() : take({first, end});
+    }
+  }
   const SteadyTime stop = steady_now();
   for (const auto& asset : assets_) asset->finish(stop + kPatienceForFits);
   for (const auto& asset : assets_) {

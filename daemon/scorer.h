@@ -47,6 +47,10 @@ class Scorer {
   struct Work {
     Arrivals arrivals;
     std::function<void()> errand;
+
+    [[nodiscard]] bool is_only_readings() const {
+      return !errand && !arrivals.tick && arrivals.routed.new_slots.empty();
+    }
   };
 
   template <typename Job>
@@ -57,7 +61,8 @@ class Scorer {
   }
 
   void work();
-  void take(const Arrivals& arrivals);
+  void take(std::span<const Work> backlog);
+  void score(std::span<const Work> backlog);
   void go_round(SteadyTime time, bool input_drained);
   void record(const Batch& batch);
   void checkpoint(LiveAsset& asset, bool durable, std::function<void()> then = {});
@@ -72,6 +77,8 @@ class Scorer {
   LiveAssets assets_;
   std::optional<SilenceWatch> silence_;
   std::size_t next_to_checkpoint_ = 0;
+  std::vector<std::vector<std::pair<const Arrivals*, const Batch::Entry*>>> queued_;  // by asset
+  std::vector<std::size_t> due_;  // the assets that have some
   Heartbeat heartbeat_;
   SteadyTime next_round_;
   std::atomic<SteadyTime> last_round_ = steady_now();

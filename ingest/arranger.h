@@ -15,9 +15,9 @@ class Arranger {
  public:
   explicit Arranger(Selection places = {});
 
-  // Has no values if none of them is wanted. Valid until the next call.
-  Readings arrange(const Readings& from) {
-    return from.first + from.values.size() <= unmoved_ ? from : move(from);
+  // Leaves no values if none of them is wanted. They are valid until the next call.
+  void arrange(Readings& readings) {
+    if (readings.first + readings.values.size() > unmoved_) readings = move(readings);
   }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/core/noinit_adaptor.hpp>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -20,14 +21,16 @@ struct Batch {
   };
 
   std::vector<Entry> entries;
-  std::vector<double> values;
+  std::vector<double, boost::noinit_adaptor<std::allocator<double>>> values;
 
   // Returns the place for the values, all absent so far.
-  std::span<double> add(Time time, std::size_t source, std::size_t first, std::size_t count) {
+  [[gnu::always_inline]] std::span<double> add(Time time, std::size_t source, std::size_t first,
+                                               std::size_t count) {
     const std::size_t offset = values.size();
-    entries.push_back({time, static_cast<std::uint32_t>(source), static_cast<std::uint32_t>(first),
-                       static_cast<std::uint32_t>(count), static_cast<std::uint32_t>(offset)});
-    values.resize(offset + count, kAbsent);
+    entries.emplace_back() = {time, static_cast<std::uint32_t>(source), static_cast<std::uint32_t>(first),
+                              static_cast<std::uint32_t>(count), static_cast<std::uint32_t>(offset)};
+    values.resize(offset + count);
+    std::fill_n(values.data() + offset, count, kAbsent);
     return std::span(values).subspan(offset);
   }
 

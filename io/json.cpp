@@ -1,5 +1,7 @@
 #include "io/json.h"
 
+#include <simdjson.h>
+
 #include <set>
 #include <vector>
 
@@ -8,24 +10,45 @@
 #include "io/user_text.h"
 
 namespace eigenwatch {
+namespace {
+
+namespace dom = simdjson::dom;
+
+Json json_of(dom::element element) {
+  if (element.type() == dom::element_type::DOUBLE) return element.get_double().value_unsafe();
+  if (element.is_uint64()) return element.get_uint64().value_unsafe();
+  if (element.is_int64()) return element.get_int64().value_unsafe();
+  if (element.is_string()) return element.get_string().value_unsafe();
+  if (element.is_bool()) return element.get_bool().value_unsafe();
+  if (dom::array items; element.get(items) == simdjson::SUCCESS) {
+    Json::array_t array;
+    array.reserve(items.size());
+    for (const dom::element item : items) array.push_back(json_of(item));
+    return array;
+  }
+  if (dom::object members; element.get(members) == simdjson::SUCCESS) {
+    Json::object_t object;
+    object.reserve(members.size());
+    for (const auto [key, member] : members) object[std::string(key)] = json_of(member);
+    return object;
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 std::string to_text(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+// simdjson reads a large model in a third of the time, and knows a limit to nesting.
 Json try_parse_json(std::string_view text) {
-  // The library parses any depth, and then overflows the stack on copying it. Its own hook for this
-  // would double the time that a large model takes to load.
-  std::size_t depth = 0;
-  bool in_string = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    if (c == '"') in_string = !in_string;
-    if (c == '\\') ++at;
-    if (!in_string && (c == ']' || c == '}')) --depth;
-    if (!in_string && (c == '[' || c == '{') && ++depth > kMaxJsonDepth) return Json::value_t::discarded;
-  }
-  return Json::parse(text, nullptr, false);
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  dom::parser parser;
+  dom::element root;
+  const bool parsed = parser.allocate(text.size(), kMaxJsonDepth + 1) == simdjson::SUCCESS &&
+                      parser.parse(text.data(), text.size()).get(root) == simdjson::SUCCESS;
+  return parsed ? json_of(root) : Json(Json::value_t::discarded);
 }
 
 Json parse_json(std::string_view text, std::string_view source) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <optional>
+#include <algorithm>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -12,12 +13,14 @@ namespace eigenwatch {
 // Successive stamps mostly differ in their seconds alone, and then only those need reading.
 class MinuteCache {
  public:
-  // The time of a stamp that is like the last remembered.
-  [[nodiscard]] std::optional<Time> recall(std::string_view text) const {
-    if (opening_.empty() || !text.starts_with(opening_)) return std::nullopt;
+  // Gives the time of a stamp that is like the last remembered. Passing optionals would double its cost.
+  [[nodiscard]] bool recall(std::string_view text, Time& time) const {
+    if (opening_.empty() || !text.starts_with(opening_)) return false;
     text.remove_prefix(opening_.size());
-    const std::optional<Duration> seconds = take_seconds(text);
-    return seconds && text == closing_ ? std::optional(minute_ + *seconds) : std::nullopt;
+    Duration seconds{};
+    if (!take_seconds(text, seconds) || !std::ranges::equal(text, closing_, std::equal_to())) return false;
+    time = minute_ + seconds;
+    return true;
   }
 
   void remember(std::string_view text, Time time) {
@@ -26,25 +29,26 @@ class MinuteCache {
     if (colon < 2 || colon == std::string_view::npos || colon + 3 >= text.size() || text[colon + 3] != ':')
       return;
     std::string_view rest = text.substr(colon + 4);
-    const std::optional<Duration> seconds = take_seconds(rest);
+    Duration seconds{};
     minute_ = std::chrono::floor<std::chrono::minutes>(time);
-    if (!seconds || time - minute_ != *seconds || rest.starts_with(':') || text.substr(colon - 2, 2) == "24")
+    if (!take_seconds(rest, seconds) || time - minute_ != seconds || rest.starts_with(':') ||
+        text.substr(colon - 2, 2) == "24")
       return;
     opening_ = text.substr(0, colon + 4);
     closing_ = rest;
   }
 
  private:
-  static std::optional<Duration> take_seconds(std::string_view& text) {
-    if (text.size() < 2 || text[0] < '0' || text[0] > '5' || !is_digit(text[1])) return std::nullopt;
-    Duration seconds = std::chrono::seconds((text[0] - '0') * 10 + text[1] - '0');
+  static bool take_seconds(std::string_view& text, Duration& seconds) {
+    if (text.size() < 2 || text[0] < '0' || text[0] > '5' || !is_digit(text[1])) return false;
+    seconds = std::chrono::seconds((text[0] - '0') * 10 + text[1] - '0');
     std::size_t at = 2;
     if (text.size() > 3 && text[2] == '.') {
       Duration unit = std::chrono::seconds(1);
       for (++at; at < text.size() && is_digit(text[at]); ++at) seconds += (unit /= 10) * (text[at] - '0');
     }
     text.remove_prefix(at);
-    return seconds;
+    return true;
   }
 
   std::string opening_;

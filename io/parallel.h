@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <chrono>
-#include <deque>
 #include <future>
+#include <mutex>
+#include <optional>
 #include <thread>
 #include <type_traits>
 #include <utility>
@@ -22,45 +23,48 @@ inline std::size_t cores() {
 }
 
 // Runs `work` on each job from `next` across the cores, and gives the results to `take` in order, on the
-// calling thread. `next` returns an optional. An exception comes out where its job's result would have.
+// calling thread. `next` returns an optional, and is called by one thread at a time: the one that will do
+// the job. An exception comes out where its job's result would have.
 template <typename Next, typename Work, typename Take>
 void map_in_order(Next next, Work work, Take take) {
-  using Job = typename std::invoke_result_t<Next>::value_type;
-  using Task = std::packaged_task<std::invoke_result_t<Work, Job&>()>;
-  const std::size_t helpers = cores() - 1;
-  const std::size_t window = 3 * (helpers + 1);
-
-  BoundedQueue<Task> tasks(window);
-  std::vector<std::jthread> threads;
-  struct Closer {
-    BoundedQueue<Task>& queue;
-    ~Closer() { queue.close(); }
-  } const closer{tasks};
-
-  std::deque<decltype(std::declval<Task>().get_future())> results;
-  for (bool more = true; more || !results.empty();) {
-    while (more && results.size() < window) {
+  using namespace std::chrono_literals;
+  using Result = std::optional<std::invoke_result_t<Work, typename std::invoke_result_t<Next>::value_type&>>;
+  BoundedQueue<std::future<Result>> results(3 * cores());
+  std::mutex next_mutex;
+  bool more = true;
+  const auto do_next = [&](std::unique_lock<std::mutex> turn) {
+    std::packaged_task<Result()> task([&]() -> Result {
       auto job = next();
       more = job.has_value();
-      if (!more) break;
-      Task task([&work, owned = std::move(*job)]() mutable { return work(owned); });
-      results.push_back(task.get_future());
-      tasks.push(std::move(task));
-      if (threads.size() < std::min(helpers, results.size() - 1)) {
-        threads.emplace_back([&] {
-          while (auto waiting = tasks.pop()) (*waiting)();
-        });
-      }
-    }
-    if (results.empty()) break;
-    // Rather than wait for a result, help with the work.
-    while (results.front().wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
-      auto waiting = tasks.pop(std::chrono::milliseconds(0));
-      if (!waiting) break;
-      (*waiting)();
-    }
-    take(results.front().get());
-    results.pop_front();
+      turn.unlock();
+      return job ? Result(work(*job)) : std::nullopt;
+    });
+    if (!std::exchange(more, false) || !results.push(task.get_future())) return false;
+    task();
+    return true;
+  };
+  const auto help = [&] {
+    std::unique_lock turn(next_mutex, std::try_to_lock);
+    return turn && results.await_room(0ms) && do_next(std::move(turn));
+  };
+
+  std::vector<std::jthread> helpers;
+  struct Closer {
+    decltype(results)& queue;
+    ~Closer() { queue.close(); }
+  } const closer{results};
+  while (helpers.size() + 1 < cores()) {
+    helpers.emplace_back([&] {
+      while (do_next(std::unique_lock(next_mutex))) continue;
+    });
+  }
+  while (true) {
+    if (results.fullness() == 0) help();
+    std::future<Result> result = *results.pop();
+    while (result.wait_for(0s) != std::future_status::ready && help()) continue;
+    Result done = result.get();
+    if (!done) return;
+    take(std::move(*done));
   }
 }
 

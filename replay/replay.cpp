@@ -1,44 +1,14 @@
 #include "replay/replay.h"
 
-#include <fmt/compile.h>
-
 #include <algorithm>
 
 #include "core/error.h"
 #include "core/text.h"
 #include "replay/report.h"
+#include "replay/sample_tables.h"
 
 namespace eigenwatch {
 namespace {
-
-void write_score(Monitor& monitor, Time time, const Assessment& assessment, Output& output) {
-  const Textbook textbook = monitor.textbook();
-  std::array<char, 160> line;  // three numbers of at most 24 characters, a time of 30, and a few words
-  const char* const end =
-      fmt::format_to(line.data(), FMT_COMPILE("{},{},{},{},{},{},{},{}\n"), format_time(time), textbook.t2,
-                     textbook.spe, assessment.score, assessment.anomalous ? '1' : '0',
-                     assessment.alert ? '1' : '0', assessment.mode + 1, name_of(assessment.activity));
-  output.write({line.data(), end});
-}
-
-std::string validated_header(const Model& model) {
-  std::string line = "time";
-  for (const Sensor& sensor : model.sensors) line += ',' + csv_field(sensor.name);
-  for (const Sensor& sensor : model.sensors) line += ',' + csv_field(sensor.name + " estimated");
-  return line + '\n';
-}
-
-void write_validated(const Monitor& monitor, Time time, std::string& line) {
-  line = format_time(time);
-  std::string flags;
-  for (std::size_t sensor = 0; sensor < monitor.model().sensors.size(); ++sensor) {
-    const Validated validated = monitor.validated(sensor);
-    line += ',';
-    if (!is_missing(validated.value)) append_number(validated.value, line);
-    flags += validated.estimated ? ",1" : ",0";
-  }
-  line += flags + '\n';
-}
 
 class Injection {
  public:
@@ -94,17 +64,15 @@ ReplayResult replay(Log& log, const ReplayRequest& request, const Progress& prog
     alignment.ageless.push_back(1);
   }
 
-  if (request.scores != nullptr) request.scores->write("time,t2,spe,score,anomalous,alert,mode,state\n");
-  if (request.validated != nullptr) request.validated->write(validated_header(model));
+  SampleTables tables(model, request.scores, request.validated);
   ReplayResult result;
   std::optional<ReplayReport> report;
   if (request.report != nullptr) report.emplace(request.asset, prepared, log.timed());
   Injection injection(request.faults);
-  std::string line;
-  const auto score = [&](Sample sample) {
-    double truth = label ? sample.values[*label] : request.faults.empty() ? kNoValue : 0;
-    sample.values = sample.values.first(sensors);
-    sample.carried = sample.carried.first(std::min(sample.carried.size(), sensors));
+  const auto score = [&](const Sample& row) {
+    double truth = label ? row.values[*label] : request.faults.empty() ? kNoValue : 0;
+    Sample sample{row.time, row.values.first(sensors),
+                  row.carried.first(std::min(row.carried.size(), sensors)), row.restarts};
     if (injection.apply(sample)) truth = 1;
 
     const Assessment assessment = monitor.step(sample);
@@ -113,14 +81,11 @@ ReplayResult replay(Log& log, const ReplayRequest& request, const Progress& prog
     if (report) report->observe(sample, assessment, monitor);
     monitor.events().clear();
     if (request.on_sample) request.on_sample(sample, assessment);
-    if (request.scores != nullptr) write_score(monitor, sample.time, assessment, *request.scores);
-    if (request.validated != nullptr) {
-      write_validated(monitor, sample.time, line);
-      request.validated->write(line);
-    }
+    tables.add(sample.time, assessment, monitor);
   };
   result.account =
       read_samples(log, selection, sensors + (label == sensors ? 1 : 0), alignment, score, progress);
+  tables.finish();
   if (request.labels && result.backtest.faulty + result.backtest.normal == 0) {
     throw Error("the labels in {} must be numbers or booleans, with 0 or false for normal running",
                 *request.labels);

@@ -124,7 +124,9 @@ void describe(auto& field, PlausibleRange& range) {
 }
 
 void describe(auto& field, StreamFactor& stream) {
-  field("factor", stream.factor);
+  Factor whole = stream.whole();
+  field("factor", whole);
+  if (field.kReading) stream.lanes = {whole, Factor(whole.columns())};
   field("offered", stream.offered);
   field("ranges", stream.ranges);
   field("codes", stream.codes);

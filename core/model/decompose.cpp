@@ -11,11 +11,18 @@
 #include "core/error.h"
 #include "core/random.h"
 
+// Only OpenBLAS's threaded builds have it.
+extern "C" [[gnu::weak]] int blas_thread_shutdown_();  // NOLINT(readability-identifier-naming)
+
 namespace eigenwatch {
 namespace {
 
-// OpenBLAS rounds differently on each thread count, and a model must not depend on it.
-[[maybe_unused]] const bool kSingleThreaded = (openblas_set_num_threads(1), true);
+// OpenBLAS rounds differently on each thread count, and a model must not depend on it. Its idle threads would
+// spin through a small job.
+[[maybe_unused]] const bool kSingleThreaded = [] {
+  openblas_set_num_threads(1);
+  return blas_thread_shutdown_ == nullptr || blas_thread_shutdown_() == 0;
+}();
 
 void require_success(lapack_int status, const char* step) {
   if (status != 0) throw Error("the {} failed (LAPACK status {})", step, status);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <type_traits>
 #include <utility>
 
 // Highway includes this file again for each instruction set. Eight lanes leave AVX-512 nothing to add.
@@ -118,11 +119,22 @@ HWY_INLINE void multiply(const Symmetric& matrix, const float* vector, float* ou
   }
 }
 
+// With few sensors the loops cost more than the arithmetic, unless the compiler knows their length.
+template <typename Kernel>
+HWY_INLINE float with_known_width(std::size_t width, Kernel kernel) {
+  if (width == kLanes) return kernel(std::integral_constant<std::size_t, kLanes>());
+  if (width == 2 * kLanes) return kernel(std::integral_constant<std::size_t, 2 * kLanes>());
+  if (width == 3 * kLanes) return kernel(std::integral_constant<std::size_t, 3 * kLanes>());
+  return kernel(width);
+}
+
 float score_whole(const Symmetric& matrix, const float* sample, const float* deviation, float* known,
                   float* pull, float* standardized) {
-  if (copy_known(matrix.width, sample, known)) return std::numeric_limits<float>::quiet_NaN();
-  HWY_NAMESPACE::multiply(matrix, sample, pull);
-  return scale_and_dot(matrix.width, pull, deviation, sample, standardized);
+  return with_known_width(matrix.width, [&](auto width) HWY_ATTR {
+    if (copy_known(width, sample, known)) return std::numeric_limits<float>::quiet_NaN();
+    HWY_NAMESPACE::multiply({width, matrix.count, matrix.columns, matrix.diagonal}, sample, pull);
+    return scale_and_dot(width, pull, deviation, sample, standardized);
+  });
 }
 
 void advance_lags(std::size_t width, const float* now, const float* intercept, const float* weights,
@@ -254,6 +266,8 @@ std::size_t take_routine(std::size_t count, const Routine& routine, const double
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
+#include "core/dispatch.h"
+
 namespace eigenwatch::kernels {
 
 HWY_EXPORT(has_nan);
@@ -267,47 +281,47 @@ HWY_EXPORT(advance_lags);
 HWY_EXPORT(accumulate);
 HWY_EXPORT(take_routine);
 
-bool has_nan(std::size_t count, const double* values) { return HWY_DYNAMIC_DISPATCH(has_nan)(count, values); }
+bool has_nan(std::size_t count, const double* values) { return EIGENWATCH_DISPATCH(has_nan)(count, values); }
 
 void standardize(std::size_t count, const double* sample, const double* mean, const double* gain,
                  double reach, float* out) {
-  HWY_DYNAMIC_DISPATCH(standardize)(count, sample, mean, gain, reach, out);
+  EIGENWATCH_DISPATCH(standardize)(count, sample, mean, gain, reach, out);
 }
 
 bool copy_known(std::size_t width, const float* from, float* to) {
-  return HWY_DYNAMIC_DISPATCH(copy_known)(width, from, to);
+  return EIGENWATCH_DISPATCH(copy_known)(width, from, to);
 }
 
 void combine(std::size_t width, std::size_t count, const float* columns, const float* weights, float* out) {
-  HWY_DYNAMIC_DISPATCH(combine)(width, count, columns, weights, out);
+  EIGENWATCH_DISPATCH(combine)(width, count, columns, weights, out);
 }
 
 void multiply(const Symmetric& matrix, const float* vector, float* out) {
-  HWY_DYNAMIC_DISPATCH(multiply)(matrix, vector, out);
+  EIGENWATCH_DISPATCH(multiply)(matrix, vector, out);
 }
 
 float scale_and_dot(std::size_t width, const float* a, const float* b, const float* c, float* out) {
-  return HWY_DYNAMIC_DISPATCH(scale_and_dot)(width, a, b, c, out);
+  return EIGENWATCH_DISPATCH(scale_and_dot)(width, a, b, c, out);
 }
 
 float score_whole(const Symmetric& matrix, const float* sample, const float* deviation, float* known,
                   float* pull, float* standardized) {
-  return HWY_DYNAMIC_DISPATCH(score_whole)(matrix, sample, deviation, known, pull, standardized);
+  return EIGENWATCH_DISPATCH(score_whole)(matrix, sample, deviation, known, pull, standardized);
 }
 
 void advance_lags(std::size_t width, const float* now, const float* intercept, const float* weights,
                   float* lags, float* change) {
-  HWY_DYNAMIC_DISPATCH(advance_lags)(width, now, intercept, weights, lags, change);
+  EIGENWATCH_DISPATCH(advance_lags)(width, now, intercept, weights, lags, change);
 }
 
 float accumulate(std::size_t width, const Average* averages, const ViewInput* views, const float* counted,
                  float* const* states) {
-  return HWY_DYNAMIC_DISPATCH(accumulate)(width, averages, views, counted, states);
+  return EIGENWATCH_DISPATCH(accumulate)(width, averages, views, counted, states);
 }
 
 std::size_t take_routine(std::size_t count, const Routine& routine, const double* readings, double* clean,
                          std::uint32_t* others) {
-  return HWY_DYNAMIC_DISPATCH(take_routine)(count, routine, readings, clean, others);
+  return EIGENWATCH_DISPATCH(take_routine)(count, routine, readings, clean, others);
 }
 
 }  // namespace eigenwatch::kernels

@@ -135,21 +135,17 @@ ViewSolver::ViewSolver(const Views& views)
 ViewResiduals ViewSolver::solve(const float* standardized, const SensorSet& held, Floats& lags) {
   kernels::advance_lags(views_->width(), standardized, views_->change_mean.data(), views_->lag_weights.data(),
                         lags.data(), changes_.data());
-  ViewResiduals result{level_.solve(standardized, held)};
-  if (trend_) {
-    result[kTrend] = trend_->solve(standardized, held);
-  } else {
-    const float stretch = std::sqrt(views_->trend_gain);
-    std::transform(result[kLevel].standardized, result[kLevel].standardized + scaled_.size(), scaled_.begin(),
-                   [stretch](float residual) { return stretch * residual; });
-    result[kTrend] = {scaled_.data(), result[kLevel].lost, views_->trend_gain * result[kLevel].distance,
-                      result[kLevel].untrusted};
-  }
-  for (Index i = 0; i < views_->gain.size(); ++i) {
-    if (views_->gain[i] == 0 || std::isnan(changes_[i])) continue;
-    result[kChange] = change_.solve(changes_.data(), held);
-    break;
-  }
+  Index known = 0;
+  while (known < views_->gain.size() && (views_->gain[known] == 0 || std::isnan(changes_[known]))) ++known;
+  ViewResiduals result{level_.solve(standardized, held),
+                       known < views_->gain.size() ? change_.solve(changes_.data(), held) : Residuals(),
+                       trend_ ? trend_->solve(standardized, held) : Residuals()};
+  if (trend_) return result;
+  const float stretch = std::sqrt(views_->trend_gain);
+  std::transform(result[kLevel].standardized, result[kLevel].standardized + scaled_.size(), scaled_.begin(),
+                 [stretch](float residual) { return stretch * residual; });
+  result[kTrend] = {scaled_.data(), result[kLevel].lost, views_->trend_gain * result[kLevel].distance,
+                    result[kLevel].untrusted};
   return result;
 }
 

@@ -47,10 +47,12 @@ float Detector::step(std::span<const double> sample, const SensorSet& held, Trai
     remove_operating_point(held);
     forget_past(trail);  // the projection spreads noise into smooth sensors, so their changes say nothing
   }
-  residuals_ = solver_.solve(standardized_.data(), held, trail.lags);
+  ViewResiduals residuals = solver_.solve(standardized_.data(), held, trail.lags);
   // So far out, the least error in a fitted relation is more than a slow average allows.
-  if (scope_ == Scope::kRelationsOnly) residuals_[kTrend] = {};
-  return prepared_->gauge.weigh(residuals_, counted_.data(), trail.evidence);
+  if (scope_ == Scope::kRelationsOnly) residuals[kTrend] = {};
+  const float score = prepared_->gauge.weigh(residuals, counted_.data(), trail.evidence);
+  residuals_ = residuals;
+  return score;
 }
 
 float Detector::residual(View view, std::size_t sensor) const {

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "core/parallel.h"
 #include "core/reading.h"
 #include "core/statistics.h"
 #include "core/text.h"
@@ -76,10 +77,9 @@ bool is_switch(const Movement& movement, std::size_t rows) {
 
 }  // namespace
 
-std::vector<std::vector<double>> find_missing_codes(const TrainingSet& set) {
+std::vector<std::vector<double>> find_missing_codes(const TrainingSet& set, std::size_t threads) {
   std::vector<std::vector<double>> codes(set.columns());
-  std::set<double> everywhere;
-  for (Index column = 0; column < set.columns(); ++column) {
+  for_each_index(set.columns(), threads, [&](Index column) {
     std::vector<double> readings = set.known(column);
     while (!readings.empty()) {
       const auto [low, high] = std::ranges::minmax(readings);
@@ -87,10 +87,11 @@ std::vector<std::vector<double>> find_missing_codes(const TrainingSet& set) {
       // A column of nothing but 999 may be a set-point; one of nothing but -9999 is not.
       if (!looks_like_code(end) || !stands_apart(end, readings) || (low == high && end > -999)) break;
       codes[column].push_back(end);
-      everywhere.insert(end);
       std::erase(readings, end);
     }
-  }
+  });
+  std::set<double> everywhere;
+  for (const std::vector<double>& own : codes) everywhere.insert(own.begin(), own.end());
   // A logger uses its codes on every tag, though training may not have seen each one fail.
   for (Index column = 0; column < set.columns() && !everywhere.empty(); ++column) {
     const std::vector<double> readings = set.known(column);

@@ -12,7 +12,7 @@ namespace eigenwatch {
 using Notes = std::vector<std::string>;
 
 // For each column, the values such as -9999 that stand for "no reading".
-std::vector<std::vector<double>> find_missing_codes(const TrainingSet& set);
+std::vector<std::vector<double>> find_missing_codes(const TrainingSet& set, std::size_t threads);
 
 // Beyond these a reading is too far from the bulk of its column to be a measurement.
 struct PlausibleRange {

@@ -31,10 +31,10 @@ void fill_with_means(Rows& rows) {
 
 }  // namespace
 
-Rows completed(const Rows& rows) {
-  Rows result = rows;
+Rows completed(Rows rows) {
   const Index missing = rows.array().isNaN().count();
-  if (missing == 0) return result;
+  if (missing == 0) return rows;
+  Rows result = rows;
   fill_with_means(result);
 
   Random random(1);

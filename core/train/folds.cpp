@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "core/parallel.h"
+
 namespace eigenwatch {
 
-Folds::Folds(const Rows& rows, const std::vector<Span>& blocks, const Factor& prior)
+Folds::Folds(const Rows& rows, const std::vector<Span>& blocks, const Factor& prior, std::size_t threads)
     : before_{prior}, after_(blocks.size() + 1, Factor(rows.cols())) {
+  for_each_index(blocks.size(), threads,
+                 [&](std::size_t i) { after_[i].add(rows.middleRows(blocks[i].first, blocks[i].count)); });
   for (std::size_t i = 0; i < blocks.size(); ++i) {
-    after_[i].add(rows.middleRows(blocks[i].first, blocks[i].count));
     before_.push_back(before_.back());
     before_.back().merge(after_[i]);
   }

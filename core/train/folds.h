@@ -11,7 +11,7 @@ namespace eigenwatch {
 class Folds {
  public:
   // `prior` is part of every fit.
-  Folds(const Rows& rows, const std::vector<Span>& blocks, const Factor& prior);
+  Folds(const Rows& rows, const std::vector<Span>& blocks, const Factor& prior, std::size_t threads);
 
   [[nodiscard]] const Factor& all() const { return before_.back(); }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <tuple>
 
 #include "core/model/decompose.h"
 #include "core/parallel.h"
@@ -27,10 +29,11 @@ bool has_past(const TrainingSet& set, Index row) {
 }
 
 // Each sensor's regression on its own past. Other sensors' pasts add little, and cost the square.
-Matrix fit_lag_weights(const TrainingSet& set, const Vector& unit, const Vector& wander) {
+Matrix fit_lag_weights(const TrainingSet& set, const Vector& unit, const Vector& wander,
+                       std::size_t threads) {
   Matrix weights = Matrix::Zero(set.columns(), kPast);
-  Rows lagged(set.rows(), kPast + 1);
-  for (Index sensor = 0; sensor < set.columns(); ++sensor) {
+  for_each_index(set.columns(), threads, [&](Index sensor) {
+    Rows lagged(set.rows(), kPast + 1);
     Index count = 0;
     for (Index row = 0; row < set.rows() && unit[sensor] > 0; ++row) {
       if (!has_past(set, row)) continue;
@@ -38,7 +41,7 @@ Matrix fit_lag_weights(const TrainingSet& set, const Vector& unit, const Vector&
       lagged(count, kPast) = set.values(row, sensor);
       if (!lagged.row(count).hasNaN()) ++count;
     }
-    if (count < 10) continue;
+    if (count < 10) return;
     Factor factor(kPast + 1);
     factor.add(lagged.topRows(count));
     // The prediction must hold wherever the sensor may wander to, which moves past and present alike.
@@ -46,9 +49,9 @@ Matrix fit_lag_weights(const TrainingSet& set, const Vector& unit, const Vector&
               Matrix::Constant(1, kPast + 1,
                                unit[sensor] * std::sqrt(kWanderWeight * wander[sensor] * factor.rows)));
     const auto past = factor.root.topLeftCorner(kPast, kPast);
-    if (past.diagonal().cwiseAbs().minCoeff() < 1e-6 * unit[sensor]) continue;
+    if (past.diagonal().cwiseAbs().minCoeff() < 1e-6 * unit[sensor]) return;
     weights.row(sensor) = past.triangularView<Eigen::Upper>().solve(factor.root.col(kPast).head(kPast));
-  }
+  });
   return weights;
 }
 
@@ -71,7 +74,7 @@ std::pair<Rows, std::vector<Span>> changes(const TrainingSet& set, const Matrix&
     }
   }
   result.conservativeResize(count, Eigen::NoChange);
-  return {completed(result), parts};
+  return {completed(std::move(result)), parts};
 }
 
 Rows slow_averages(Rows rows) {
@@ -116,7 +119,8 @@ void blend(const Mode& prior, double prior_share, Mode& mode) {
 
 Mode fit_mode(const ModeInputs& inputs) {
   const auto& [set, sensors, unit, options, all_rows, prior] = inputs;
-  const Rows levels = completed(set.values);
+  const Rows filled = set.values.hasNaN() ? completed(set.values) : Rows();
+  const Rows& levels = filled.size() > 0 ? filled : set.values;
   const std::vector<Span> blocks = fold_blocks(set.rows(), set.columns());
 
   Mode mode;
@@ -126,7 +130,7 @@ Mode fit_mode(const ModeInputs& inputs) {
   relationships.factors.fill(Factor(set.columns()));
   double prior_share = 0;
   if (prior == nullptr) {
-    relationships.lag_weights = fit_lag_weights(set, unit, relationships.wander.alone);
+    relationships.lag_weights = fit_lag_weights(set, unit, relationships.wander.alone, options.threads);
   } else {
     relationships.lag_weights = prior->relationships.lag_weights;
     relationships.factors = prior->relationships.factors;
@@ -138,14 +142,13 @@ Mode fit_mode(const ModeInputs& inputs) {
   }
 
   std::array<std::optional<Folds>, kViews> folds;
-  for_each_index(kViews, options.threads, [&, &rows = set](std::size_t view) {
-    const Factor& before = relationships.factors[view];
-    if (view == kLevel) folds[view].emplace(levels, blocks, before);
-    if (view == kTrend) folds[view].emplace(slow_averages(levels), blocks, before);
-    if (view != kChange) return;
-    const auto [changed, parts] = changes(rows, relationships.lag_weights, blocks);
-    folds[view].emplace(changed, parts, before);
-  });
+  const auto fold = [&, threads = options.threads](View view, const Rows& rows,
+                                                   const std::vector<Span>& parts) {
+    folds[view].emplace(rows, parts, relationships.factors[view], threads);
+  };
+  fold(kLevel, levels, blocks);
+  fold(kTrend, slow_averages(levels), blocks);
+  std::apply(std::bind_front(fold, kChange), changes(set, relationships.lag_weights, blocks));
   if (all_rows != nullptr) relationships.factors[kLevel].merge(*all_rows);
   for (std::size_t view = all_rows != nullptr ? kLevel + 1 : kLevel; view < kViews; ++view) {
     relationships.factors[view] = folds[view]->all();

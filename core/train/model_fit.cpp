@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/error.h"
+#include "core/parallel.h"
 #include "core/reading.h"
 #include "core/statistics.h"
 #include "core/text.h"
@@ -34,8 +35,8 @@ void measure_period(const TrainingSet& set, Model& model) {
   model.fast_step = std::min(model.period * 3 / 5, quantile(steps, 0.01));
 }
 
-void remove_codes(TrainingSet& set, Model& model) {
-  const std::vector<std::vector<double>> codes = find_missing_codes(set);
+void remove_codes(TrainingSet& set, std::size_t threads, Model& model) {
+  const std::vector<std::vector<double>> codes = find_missing_codes(set, threads);
   std::set<double> seen;
   std::size_t count = 0;
   for (Index column = 0; column < set.columns(); ++column) {
@@ -115,18 +116,18 @@ Vector spread_of(const TrainingSet& set, const std::vector<Sensor>& sensors) {
 Partition find_modes(const TrainingSet& set, const Vector& spread, const FitOptions& options, Model& model) {
   Rows rows = completed(set.values);
   const Eigen::RowVectorXd mean = rows.colwise().mean();
-  rows =
-      (rows.rowwise() - mean) * Vector((spread.array() > 0).select(spread.cwiseInverse(), 0.0)).asDiagonal();
+  rows.rowwise() -= mean;
+  rows.array().rowwise() *= (spread.array() > 0).select(spread.array().inverse(), 0.0).transpose().eval();
   if (!model.mode_sensor) return cluster_modes(set, rows, options.max_modes, options.timed, model.notes);
   return modes_from_column(set, rows, static_cast<Index>(*model.mode_sensor),
                            model.sensors[*model.mode_sensor].name, model.notes);
 }
 
 void widen_ranges(const TrainingSet& set, std::vector<Sensor>& sensors) {
-  for (Index column = 0; column < set.columns(); ++column) {
-    for (const double reading : set.known(column)) {
-      sensors[column].lowest = std::min(sensors[column].lowest, reading);
-      sensors[column].highest = std::max(sensors[column].highest, reading);
+  for (const auto& row : set.values.rowwise()) {
+    for (Index column = 0; column < set.columns(); ++column) {
+      if (row[column] < sensors[column].lowest) sensors[column].lowest = row[column];
+      if (row[column] > sensors[column].highest) sensors[column].highest = row[column];
     }
   }
 }
@@ -141,19 +142,19 @@ void fit_model(const ModelInputs& inputs, TrainingSet set, Model& model) {
     if (is_gap(elapsed(set.times[row - 1], set.times[row]), model.period)) set.follows[row] = false;
   }
 
-  remove_codes(set, model);
+  remove_codes(set, options.threads, model);
   std::vector<Index> columns(set.columns());
   std::iota(columns.begin(), columns.end(), 0);
   if (prior == nullptr) columns = assign_roles(set, model.sensors, model.notes);
   keep_columns(columns, set, model);
   require_enough(set, model);
   remove_empty_rows(set, model.notes);
-  for (Index column = 0; column < set.columns(); ++column) {
+  for_each_index(set.columns(), options.threads, [&, is_new = prior == nullptr](Index column) {
     Sensor& sensor = model.sensors[column];
     sensor.missing_limit = std::max(sensor.missing_limit, missing_limit(set, column));
-    if (prior == nullptr) std::tie(sensor.lowest, sensor.highest) = std::pair(kAbsurd, -kAbsurd);
-  }
-  bool needed_screening = remove_bad_data(set, model.sensors, options.timed, model.notes);
+    if (is_new) std::tie(sensor.lowest, sensor.highest) = std::pair(kAbsurd, -kAbsurd);
+  });
+  bool needed_screening = remove_bad_data(set, model.sensors, options, model.notes);
   require_enough(set, model);
 
   const Vector spread = spread_of(set, model.sensors);
@@ -168,7 +169,7 @@ void fit_model(const ModelInputs& inputs, TrainingSet set, Model& model) {
       return Vector(spread_of(rows, model.sensors).cwiseMax(kLeastUnitShare * spread));
     };
     needed_screening |=
-        remove_outliers(rows, model.sensors, unit_of(), options.timed, model.notes) * 2000 > rows.rows();
+        remove_outliers(rows, model.sensors, unit_of(), options, model.notes) * 2000 > rows.rows();
     require_enough(rows, model);
     widen_ranges(rows, model.sensors);
 

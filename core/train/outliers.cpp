@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/model/reconstruction.h"
+#include "core/parallel.h"
 #include "core/reading.h"
 #include "core/statistics.h"
 #include "core/text.h"
@@ -92,14 +93,14 @@ std::vector<Span> stuck_stretches(const TrainingSet& set, Index column) {
 
 // Each reading's residual under a fit that saw neither its block nor the neighbouring ones, so that a
 // faulty stretch cannot vouch for itself.
-Eigen::MatrixXf held_out_residuals(const TrainingSet& set, const Vector& unit) {
+Eigen::MatrixXf held_out_residuals(const TrainingSet& set, const Vector& unit, std::size_t threads) {
   const Vector gain = (unit.array() > 0).select(unit.cwiseInverse(), 0.0);
   const std::vector<Span> blocks = fold_blocks(set.rows(), set.columns());
   const std::size_t reach = blocks.size() > 4 ? 1 : 0;
-  const Folds folds(completed(set.values), blocks, Factor(set.columns()));
+  const Folds folds(completed(set.values), blocks, Factor(set.columns()), threads);
   Eigen::MatrixXf residuals(set.rows(), set.columns());
-  Floats sample(kernels::padded(set.columns()));
-  for (std::size_t b = 0; b < blocks.size(); ++b) {
+  for_each_index(blocks.size(), threads, [&](std::size_t b) {
+    Floats sample(kernels::padded(set.columns()));
     const Factor rest = folds.without(b - std::min(b, reach), std::min(b + reach, blocks.size() - 1));
     const Precision precision(rest.covariance_root(gain),
                               Vector::Constant(set.columns(), ridge(rest.rows, set.columns())));
@@ -112,8 +113,9 @@ Eigen::MatrixXf held_out_residuals(const TrainingSet& set, const Vector& unit) {
       const float* standardized = reconstruction.solve(sample.data(), {}).standardized;
       residuals.row(row) = Eigen::Map<const Eigen::RowVectorXf>(standardized, set.columns());
     }
-  }
-  return residuals.array().isNaN().select(0, residuals);
+  });
+  residuals = residuals.array().isNaN().select(0, residuals);
+  return residuals;
 }
 
 struct Outlying {
@@ -122,11 +124,11 @@ struct Outlying {
   std::vector<bool> apart;  // the rows where that is far beyond even a heavy tail
 };
 
-Outlying find_outlying(const TrainingSet& set, const Vector& unit) {
-  Eigen::MatrixXf residuals = held_out_residuals(set, unit);
+Outlying find_outlying(const TrainingSet& set, const Vector& unit, std::size_t threads) {
+  Eigen::MatrixXf residuals = held_out_residuals(set, unit, threads);
   Eigen::VectorXf limits(set.columns());
   Eigen::VectorXf tail_ends(set.columns());
-  for (Index column = 0; column < set.columns(); ++column) {
+  for_each_index(set.columns(), threads, [&](Index column) {
     auto residual = residuals.col(column);
     residual = (residual.array() - median(std::vector<float>(residual.begin(), residual.end()))).abs();
     std::vector<float> sizes(residual.begin(), residual.end());
@@ -136,7 +138,7 @@ Outlying find_outlying(const TrainingSet& set, const Vector& unit) {
     const double spread = std::max(quantile(sizes, 0.75) / kUpperQuartileOfNormal, coarse ? 1.0 : 0.1);
     limits[column] = static_cast<float>(kOutlying * spread);
     tail_ends[column] = static_cast<float>(kBeyondTail * quantile(sizes, 0.97));
-  }
+  });
   Outlying outlying{{static_cast<std::size_t>(set.columns()), std::vector<bool>(set.rows())},
                     std::vector<bool>(set.rows())};
   for (Index row = 0; row < set.rows(); ++row) {
@@ -150,9 +152,10 @@ Outlying find_outlying(const TrainingSet& set, const Vector& unit) {
 }
 
 // One round of remove_outliers.
-Index remove_worst(TrainingSet& set, const std::vector<Sensor>& sensors, const Vector& unit, bool timed,
-                   std::set<std::string>& spiking, std::size_t& spikes, Notes& notes) {
-  const Outlying found = find_outlying(set, unit);
+Index remove_worst(TrainingSet& set, const std::vector<Sensor>& sensors, const Vector& unit,
+                   const FitOptions& options, std::set<std::string>& spiking, std::size_t& spikes,
+                   Notes& notes) {
+  const Outlying found = find_outlying(set, unit, options.threads);
   const std::vector<std::vector<bool>>& outlying = found.columns;
   std::vector<bool> any(set.rows());
   for (const auto& column : outlying)
@@ -176,7 +179,7 @@ Index remove_worst(TrainingSet& set, const std::vector<Sensor>& sensors, const V
     const auto worst = std::ranges::max_element(outlying, {}, hits) - outlying.begin();
     notes.push_back(
         fmt::format("Left out {}, where the sensors disagree far more than elsewhere, {} most of all.",
-                    describe(set, span, timed), sensors[worst].name));
+                    describe(set, span, options.timed), sensors[worst].name));
     removal.rows(span);
     std::fill_n(any.begin() + span.first, span.count, true);
   }
@@ -195,7 +198,8 @@ Index remove_worst(TrainingSet& set, const std::vector<Sensor>& sensors, const V
 
 }  // namespace
 
-bool remove_bad_data(TrainingSet& set, const std::vector<Sensor>& sensors, bool timed, Notes& notes) {
+bool remove_bad_data(TrainingSet& set, const std::vector<Sensor>& sensors, const FitOptions& options,
+                     Notes& notes) {
   const std::size_t earlier_notes = notes.size();
   Removal frozen(set);
   Index frozen_rows = 0;
@@ -214,7 +218,7 @@ bool remove_bad_data(TrainingSet& set, const std::vector<Sensor>& sensors, bool 
     if (!sensors[column].related()) continue;
     for (const Span& span : stuck_stretches(set, column)) {
       notes.push_back(fmt::format("Left out {} where it is stuck, in {}.", sensors[column].name,
-                                  describe(set, span, timed)));
+                                  describe(set, span, options.timed)));
       for (Index row = span.first; row < span.end(); ++row) removal.reading(row, column);
     }
   }
@@ -222,11 +226,13 @@ bool remove_bad_data(TrainingSet& set, const std::vector<Sensor>& sensors, bool 
 
   std::size_t impossible = 0;
   std::set<std::string> names;
-  for (Index column = 0; column < set.columns(); ++column) {
-    if (!sensors[column].related()) continue;
-    const PlausibleRange range = plausible_range(set.known(column));
-    for (Index row = 0; row < set.rows(); ++row) {
-      if (is_missing(set.values(row, column)) || range.holds(set.values(row, column))) continue;
+  std::vector<PlausibleRange> ranges(set.columns());
+  for_each_index(set.columns(), options.threads,
+                 [&](Index column) { ranges[column] = plausible_range(set.known(column)); });
+  for (Index row = 0; row < set.rows(); ++row) {
+    for (Index column = 0; column < set.columns(); ++column) {
+      const double reading = set.values(row, column);
+      if (ranges[column].holds(reading) || is_missing(reading) || !sensors[column].related()) continue;
       removal.reading(row, column);
       names.insert(sensors[column].name);
       ++impossible;
@@ -237,15 +243,15 @@ bool remove_bad_data(TrainingSet& set, const std::vector<Sensor>& sensors, bool 
   return subtle;
 }
 
-Index remove_outliers(TrainingSet& set, const std::vector<Sensor>& sensors, const Vector& unit, bool timed,
-                      Notes& notes) {
+Index remove_outliers(TrainingSet& set, const std::vector<Sensor>& sensors, const Vector& unit,
+                      const FitOptions& options, Notes& notes) {
   constexpr int kRounds = 3;  // large outliers hide smaller ones
   Index touched = 0;
   std::size_t spikes = 0;
   std::set<std::string> spiking;
   for (int round = 0; round < kRounds && set.rows() >= std::max(kLeastRowsToJudge, 3 * set.columns());
        ++round) {
-    const Index removed = remove_worst(set, sensors, unit, timed, spiking, spikes, notes);
+    const Index removed = remove_worst(set, sensors, unit, options, spiking, spikes, notes);
     touched += removed;
     if (removed * 1000 < set.rows()) break;
   }

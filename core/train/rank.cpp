@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/model/decompose.h"
 #include "core/parallel.h"
 #include "core/text.h"
 #include "core/train/tail.h"
@@ -70,29 +71,30 @@ Index choose_rank(const Pca& pca, const std::vector<Pca>& fits, const Rows& rows
 void fit_components(const Rows& rows, const std::vector<Span>& blocks, const Folds& folds,
                     const FitOptions& options, Mode& mode) {
   Pca& pca = mode.pca;
-  pca = decompose(mode.relationships.factors[kLevel]);
-  if (pca.rank() == 0) throw Error("no sensor varies in the {} of one mode", count_of(rows.rows(), "row"));
   std::vector<Pca> fits(blocks.size());
-  for_each_index(blocks.size(), options.threads,
-                 [&](std::size_t b) { fits[b] = decompose(folds.without(b, b)); });
+  for_each_index(blocks.size() + 1, options.threads, [&](std::size_t b) {
+    if (b < blocks.size()) fits[b] = decompose(folds.without(b, b));
+    if (b == blocks.size()) pca = decompose(mode.relationships.factors[kLevel]);
+  });
+  if (pca.rank() == 0) throw Error("no sensor varies in the {} of one mode", count_of(rows.rows(), "row"));
   pca.retain(choose_rank(pca, fits, rows, blocks, options));
 
-  mode.stability = Vector::Ones(pca.components());
-  std::vector<float> t2;
-  std::vector<float> spe;
-  for (std::size_t b = 0; b < blocks.size(); ++b) {
+  Matrix stabilities(pca.components(), blocks.size());
+  std::vector<float> t2(rows.rows());
+  std::vector<float> spe(rows.rows());
+  for_each_index(blocks.size(), options.threads, [&](Index b) {
     Pca& fit = fits[b];
-    const Matrix cosines = (fit.directions.transpose() * pca.directions).cwiseAbs();
-    mode.stability = mode.stability.cwiseMin(cosines.colwise().maxCoeff().transpose());
+    stabilities.col(b) = product(pca.directions.transpose(), fit.directions).cwiseAbs().rowwise().maxCoeff();
     fit.retain(std::min(pca.components(), fit.rank()));
     Vector work;
     for (Index row = blocks[b].first; row < blocks[b].end(); ++row) {
       const Textbook statistics =
           fit.statistics({rows.row(row).data(), static_cast<std::size_t>(rows.cols())}, work);
-      t2.push_back(static_cast<float>(std::min(statistics.t2, 1e12)));
-      spe.push_back(static_cast<float>(std::min(statistics.spe, 1e12)));
+      t2[row] = static_cast<float>(std::min(statistics.t2, 1e12));
+      spe[row] = static_cast<float>(std::min(statistics.spe, 1e12));
     }
-  }
+  });
+  mode.stability = stabilities.rowwise().minCoeff().cwiseMin(1.0);
   const Target rate{options.false_alarm_rate / 2};
   mode.textbook_limits = {upper_limit(std::move(t2), rate), upper_limit(std::move(spe), rate)};
 }

@@ -77,14 +77,15 @@ void Trainer::add(Time time, std::span<const double> sample) {
     return;
   }
   bool absurd = false;
+  std::vector<double>& values = state_.window.values;
+  values.insert(values.end(), sample.begin(), sample.end());
+  double* const row = &values[values.size() - sample.size()];
   for (std::size_t i = 0; i < sample.size(); ++i) {
     const Sensor& sensor = draft_.sensors[i];
     const bool unusable = !is_missing(sample[i]) && !sensor.can_read(sample[i]);
     absurd |= unusable;
     const bool missing = unusable || std::ranges::count(sensor.missing_codes, sample[i]) > 0;
-    state_.window.values.push_back(sensor.role == Role::kRetired ? sensor.lowest
-                                   : missing                     ? kNoValue
-                                                                 : sample[i] - sensor.offset);
+    row[i] = sensor.role == Role::kRetired ? sensor.lowest : missing ? kNoValue : sample[i] - sensor.offset;
   }
   if (absurd) ++state_.absurd_rows;
   state_.window.times.push_back(time);
@@ -92,18 +93,40 @@ void Trainer::add(Time time, std::span<const double> sample) {
   if (state_.window.size() == Window::kRows) close_window();
 }
 
+void Trainer::await_folds() const {
+  for (std::future<void>& lane : folding_) {
+    if (lane.valid()) lane.get();
+  }
+}
+
+void Trainer::fold(const Window& window) {
+  StreamFactor& stream = *state_.stream;
+  stream.offered += static_cast<double>(window.size());
+  // A thread costs more than a small window's fold.
+  constexpr std::size_t kLeastSensorsForThreads = 40;
+  if (options_.threads == 1 || draft_.sensors.size() < kLeastSensorsForThreads) return stream.add(window);
+  std::future<void>& lane = folding_[window.number % folding_.size()];
+  if (lane.valid()) lane.get();
+  lane = std::async(std::launch::async, [&stream, window] { stream.add(window); });
+}
+
+void Trainer::judge_stream() {
+  await_folds();
+  state_.stream->judge_by(assemble(state_.reservoir, state_.window, std::ssize(draft_.sensors)),
+                          options_.threads);
+}
+
 void Trainer::close_window() {
-  const Index columns = std::ssize(draft_.sensors);
   if (state_.reservoir.size() >= most_windows_ && !state_.stream) {
-    state_.stream = StreamFactor{Factor(columns)};
-    state_.stream->judge_by(assemble(state_.reservoir, state_.window, columns));
-    for (const Window& window : state_.reservoir) state_.stream->add(window);
+    state_.stream = StreamFactor();
+    state_.stream->lanes.fill(Factor(std::ssize(draft_.sensors)));
+    judge_stream();
+    for (const Window& window : state_.reservoir) fold(window);
   } else if (state_.stream && std::has_single_bit(state_.window.number) &&
              std::countr_zero(state_.window.number) % 2 == 0) {
-    state_.stream->judge_by(
-        assemble(state_.reservoir, state_.window, columns));  // each time the stream has grown fourfold
+    judge_stream();  // each time the stream has grown fourfold
   }
-  if (state_.stream) state_.stream->add(state_.window);
+  if (state_.stream) fold(state_.window);
   offer(state_.window, state_.reservoir, most_windows_);
   ++state_.window.number;
   state_.window.values.clear();
@@ -112,6 +135,7 @@ void Trainer::close_window() {
 }
 
 void Trainer::restore(State saved) {
+  await_folds();
   state_ = std::move(saved);
   interrupt();
 }
@@ -137,8 +161,11 @@ Model Trainer::finish() const {
                 count_of(rows(), "row"), state_.stopped_rows > 0 ? " while the asset is running" : "",
                 kLeastTrainingRows);
   }
-  std::optional<StreamFactor> stream = state_.stream;
-  if (stream) stream->add(state_.window);
+  std::optional<StreamFactor> stream = state().stream;
+  if (stream) {
+    stream->offered += static_cast<double>(state_.window.size());
+    stream->add(state_.window);
+  }
   fit_model({.options = options_, .stream = stream ? &*stream : nullptr, .prior = prior_.get()},
             assemble(state_.reservoir, state_.window, std::ssize(model.sensors)), model);
   return model;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <future>
 #include <memory>
 #include <optional>
 #include <span>
@@ -39,6 +40,9 @@ class Trainer {
   // Folds the samples, which come in the order of its sensors, into a copy of `prior`.
   Trainer(std::shared_ptr<const Model> prior, FitOptions options);
 
+  Trainer(const Trainer&) = delete;
+  Trainer& operator=(const Trainer&) = delete;
+
   void add(Time time, std::span<const double> sample);
 
   // Says that the next sample does not follow the last.
@@ -50,19 +54,26 @@ class Trainer {
   // Throws an Error that says why, if the samples cannot give a sound model.
   [[nodiscard]] Model finish() const;
 
-  [[nodiscard]] const State& state() const { return state_; }
+  [[nodiscard]] const State& state() const {
+    await_folds();
+    return state_;
+  }
 
   // `saved` must come from a trainer with the same sensors. The next sample does not follow its last.
   void restore(State saved);
 
  private:
   void close_window();
+  void judge_stream();
+  void fold(const Window& window);
+  void await_folds() const;
 
   FitOptions options_;
   std::shared_ptr<const Model> prior_;
   Model draft_;  // all but the modes
   std::size_t most_windows_;
   State state_;
+  mutable std::array<std::future<void>, StreamFactor::kLanes> folding_;  // on other threads, into the stream
 };
 
 }  // namespace eigenwatch

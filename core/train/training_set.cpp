@@ -19,11 +19,10 @@ TrainingSet TrainingSet::subset(const std::vector<bool>& kept) const {
 }
 
 std::vector<double> TrainingSet::known(Index column) const {
-  std::vector<double> readings;
-  readings.reserve(rows());
-  for (const double reading : values.col(column)) {
-    if (!is_missing(reading)) readings.push_back(reading);
-  }
+  // A plain copy first, as a loop that waits on no reading fetches many rows at once.
+  std::vector<double> readings(rows());
+  Eigen::Map<Vector>(readings.data(), rows()) = values.col(column);
+  std::erase_if(readings, is_missing);
   return readings;
 }
 

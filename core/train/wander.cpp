@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/model/decompose.h"
 #include "core/model/factor.h"
 #include "core/model/precision.h"
 #include "core/train/training_set.h"
@@ -45,7 +46,7 @@ Slowness slowness(const Matrix& root, const Matrix& means, const Vector& extra_v
                                                  root.cols());
   const Matrix regression = padded.topRows(root.cols()).cast<double>() *
                             padded.diagonal().cast<double>().cwiseInverse().asDiagonal();
-  const Eigen::ArrayXd variance = (root * regression).colwise().squaredNorm().array() + 1e-12;
+  const Eigen::ArrayXd variance = product(root, regression).colwise().squaredNorm().array() + 1e-12;
   const double chance = static_cast<double>(parts) / rows;
   return {variance, (variance_between(means * regression, parts) - chance * variance).max(0.0)};
 }

@@ -43,14 +43,14 @@ void LiveAsset::encode(const Readings& readings, std::string& out) {
   encoder_->encode(readings, out);
 }
 
-void LiveAsset::take(const Readings& readings, SteadyTime now) {
+void LiveAsset::take(Readings readings, SteadyTime now) {
   last_arrival_ = now;
   changed_ = true;
   if (!monitor_ && is_paused_) return;
   if (!monitor_) return office_.is_damaged() ? await_raw_checks(readings) : learn(readings);
   if (slots_changed_) arrange_slots();
-  const Readings arranged = arranger_.arrange(readings);
-  if (!arranged.values.empty()) aligner_->push(arranged);
+  arranger_.arrange(readings);
+  if (!readings.values.empty()) aligner_->push(readings);
   if (aligner_->late() > late_) {
     count_late(aligner_->late() - late_);
     late_ = aligner_->late();

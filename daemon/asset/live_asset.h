@@ -57,7 +57,7 @@ class LiveAsset {
   void reconfigure(AssetSettings settings, ModelFiles& files);
 
   void add_slot(std::string name);
-  void take(const Readings& readings, SteadyTime now);
+  void take(Readings readings, SteadyTime now);
   void encode(const Readings& readings, std::string& out);
 
   // Does what is due: takes finished fits, and gives up on a sample that has waited long for its last tags.

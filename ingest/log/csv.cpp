@@ -66,7 +66,8 @@ std::size_t whole_lines(std::string_view text, const Dialect& dialect) {
 }  // namespace
 
 std::string_view take_line(std::string_view& text, const Dialect& dialect) {
-  std::string_view line = text.substr(0, line_end(text, dialect));
+  std::string_view line =
+      text.substr(0, dialect.quoting ? line_end(text, dialect) : text.find(dialect.newline));
   text.remove_prefix(std::min(line.size() + 1, text.size()));
   while (line.ends_with('\r') || line.ends_with('\x1a')) line.remove_suffix(1);
   return line;
@@ -112,21 +113,15 @@ bool Fields::next_number(char decimal, double& value) {
 std::size_t Fields::next_numbers(char decimal, std::span<double> values, const char* readable_end) {
   const bool is_plain =
       decimal != delimiter_ && delimiter_ != ' ' && readable_end - end_ >= short_decimal::kReach;
-  const char* const end = end_;
-  const char delimiter = delimiter_;
   std::size_t count = 0;
   while (count < values.size() && !done()) {
-    const char* at = at_;
-    for (const char* stop = nullptr; is_plain && count < values.size(); ++count, at = stop + 1) {
-      stop = short_decimal::read(at, decimal, values[count]);
-      if (stop == end) {
-        at_ = nullptr;
-        return count + 1;
-      }
-      if (stop == nullptr || *stop != delimiter) break;
+    if (is_plain) {
+      const short_decimal::Run run =
+          short_decimal::read(at_, end_, delimiter_, decimal, values.subspan(count));
+      count += run.count;
+      at_ = run.next > end_ ? nullptr : run.next;
     }
-    at_ = at;
-    if (count == values.size() || !next_number(decimal, values[count])) break;
+    if (count == values.size() || done() || !next_number(decimal, values[count])) break;
     ++count;
   }
   return count;

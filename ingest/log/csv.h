@@ -29,6 +29,13 @@ class Fields {
   [[nodiscard]] bool done() const { return at_ == nullptr; }
   std::string_view next();
 
+  // The next field as it stands if one ends after this many bytes, else nothing. skip() then passes it.
+  [[nodiscard]] std::string_view peek(std::size_t length) const {
+    const bool fits = static_cast<std::size_t>(end_ - at_) > length && at_[length] == delimiter_;
+    return {at_, fits ? length : 0};
+  }
+  void skip(std::size_t length) { pass_delimiter(at_ + length); }
+
   // Takes the next field if it is nothing but a plain number, which nearly all are.
   bool next_number(char decimal, double& value);
 

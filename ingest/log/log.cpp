@@ -154,7 +154,8 @@ void Log::read(const Selection& selection, const std::function<void(const Readin
       for (const std::size_t tag : tag_of) places.push_back(selection[tag]);
       Arranger arranger(std::move(places));
       for (const Batch::Entry& entry : batch.entries) {
-        Readings readings = arranger.arrange(batch.readings(entry));
+        Readings readings = batch.readings(entry);
+        arranger.arrange(readings);
         if (!timed()) readings.time = Time(std::chrono::seconds(row));
         ++row;
         if (readings.values.empty()) continue;

@@ -16,16 +16,17 @@ constexpr std::size_t kStepsKept = 255;
 
 struct Series {
   std::optional<Time> last;
+  Time day;  // its start
   std::vector<Duration> steps;
 };
 
 void note_step(Series& series, Time time, Survey& result) {
+  const bool other_day = time < series.day || elapsed(series.day, time) >= 24h;
+  if (other_day) series.day = std::chrono::floor<std::chrono::days>(time);
   if (series.last) {
     const Duration step = elapsed(*series.last, time);
     result.series_forward += step > 0s ? 1 : 0;
     result.series_back += step < 0s ? 1 : 0;
-    const bool other_day =
-        std::chrono::floor<std::chrono::days>(time) != std::chrono::floor<std::chrono::days>(*series.last);
     result.midnights += other_day && step > -12h && step < 12h ? 1 : 0;
     if (series.steps.size() < kStepsKept)
       series.steps.push_back(std::chrono::abs(std::max(step, -Duration::max())));

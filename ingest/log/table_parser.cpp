@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/text.h"
 #include "ingest/log/headings.h"
@@ -35,6 +36,7 @@ class TableParser {
       slots_.push_back(sensors_);
       if (use == Use::kSensor) ++sensors_;
       if (use == Use::kTime) time_column_ = c;
+      if (use == Use::kClock || use == Use::kHalfDay) stamp_is_whole_ = false;
       if (use != Use::kIgnored && use != Use::kSensor && use != Use::kValue && use != Use::kQuality)
         key_fields_ = c + 1;
       if (use != Use::kIgnored) needed_fields_ = c + 1;
@@ -101,6 +103,11 @@ class TableParser {
         if (column.wordy && !is_missing(values[slots_[c]])) parsed_.content[slots_[c]] = Content::kReadings;
         continue;
       }
+      if (column.use == Use::kTime && stamp_is_whole_ && minute_.recall(fields.peek(stamp_length_), time_)) {
+        is_recalled_ = true;
+        fields.skip(stamp_length_);
+        continue;
+      }
       const std::string_view text = fields.next();
       if (column.use == Use::kTime) time_text_ = text;
       if (column.use == Use::kClock) clock_text_ = text;
@@ -145,9 +152,9 @@ class TableParser {
     } else if (!clock_text_.empty() || !half_text_.empty()) {
       text = trim(joined_ = fmt::format("{} {} {}", time_text_, clock_text_, half_text_));
     }
-    if ((time = minute_.recall(text))) {
+    if (minute_.recall(text, time_)) {
       local = minute_is_local_;
-      return time;
+      return time_;
     }
     const std::optional<Stamp> stamp = parse_stamp(text);
     if (stamp && stamp->has_date == layout_.dated) time = stamp->resolve(order_);
@@ -156,6 +163,7 @@ class TableParser {
     if (time) {
       minute_.remember(text, *time);
       minute_is_local_ = local;
+      stamp_length_ = text.size();
     }
     return time;
   }
@@ -212,7 +220,7 @@ class TableParser {
   void parse_line(std::string_view line, bool ended) {
     if (layout_.time_form == TimeForm::kNone && is_stray(line))
       return reject(line, "column 1: " + excerpt(line) + " is no row of readings");
-    time_text_ = clock_text_ = half_text_ = asset_text_ = {};
+    for (std::string_view* text : {&time_text_, &clock_text_, &half_text_, &asset_text_}) *text = {};
     tag_.clear();
     bad_quality_.clear();
     pending_words_.clear();
@@ -220,13 +228,15 @@ class TableParser {
     const std::span<double> values = batch.add({}, 0, 0, depth_ == Depth::kValues ? sensors_ : 0);
     Fields fields(line, layout_.dialect.delimiter);
     const std::size_t count = read_fields(fields, values);
-    bool local = false;
-    const std::optional<Time> time = read_time(local);
-
+    bool local = minute_is_local_;
     std::optional<std::string> cause;
-    if (!time)
-      cause = fmt::format("column {}: {} is not a time like the ones above it", time_column_ + 1,
-                          excerpt(time_text_));
+    if (!std::exchange(is_recalled_, false)) {
+      const std::optional<Time> time = read_time(local);
+      time_ = time.value_or(Time());
+      if (!time)
+        cause = fmt::format("column {}: {} is not a time like the ones above it", time_column_ + 1,
+                            excerpt(time_text_));
+    }
     if (!cause && layout_.is_long && tag_.empty()) cause = "it names no tag";
     if (!cause && depth_ == Depth::kValues && (!fields.done() || count < needed_fields_))
       cause = check_width(fields, count, ended);
@@ -235,9 +245,9 @@ class TableParser {
       batch.drop_last();
       return cause ? reject(line, *cause) : parsed_.flaw(Flaw::kRemark, excerpt(tag_));
     }
-    if (!parsed_.is_wanted(asset_text_, asset_)) return batch.drop_last();
+    if (!asset_text_.empty() && !parsed_.is_wanted(asset_text_, asset_)) return batch.drop_last();
     Batch::Entry& entry = batch.entries.back();
-    entry.time = *time;
+    entry.time = time_;
     entry.source = local ? 1 : 0;
     if (layout_.is_long) entry.first = parsed_.tag_number(tag_);
     if (depth_ == Depth::kTimes) return;
@@ -264,8 +274,12 @@ class TableParser {
   const char* chunk_end_ = nullptr;
   MinuteCache minute_;
   bool minute_is_local_ = false;
+  bool stamp_is_whole_ = true;    // one field has all of it
+  std::size_t stamp_length_ = 0;  // of the one remembered
 
   // Of the line in hand.
+  Time time_;
+  bool is_recalled_ = false;
   std::string_view time_text_;
   std::string_view clock_text_;
   std::string_view half_text_;

@@ -57,8 +57,9 @@ bool is_good(dom::element quality) {
 std::optional<Time> time_of(dom::element element, MinuteCache& minute) {
   if (element.is_string()) {
     const std::string_view text = text_of(element);
-    std::optional<Time> time = minute.recall(text);
-    if (!time && (time = parse_time(text))) minute.remember(text, *time);
+    if (Time recalled; minute.recall(text, recalled)) return recalled;
+    const std::optional<Time> time = parse_time(text);
+    if (time) minute.remember(text, *time);
     return time;
   }
   double count = 0;

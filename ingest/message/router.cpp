@@ -213,8 +213,12 @@ void Router::route_by_tag(const Report& report, std::span<const TagReading> read
 void Router::route(const Message& message, const Origin& origin, Routed& routed) {
   for (const Rejection reason : message.rejections) routed.reject(reason);
   for (const Report& report : message.reports) {
-    std::optional<std::size_t> asset =
-        report.asset.empty() ? asset_in(origin.topic) : find_asset(report.asset);
+    const bool is_as_before =
+        last_named_ < assets_.size() && assets_[last_named_].rules.asset == report.asset;
+    std::optional<std::size_t> asset = is_as_before           ? last_named_
+                                       : report.asset.empty() ? asset_in(origin.topic)
+                                                              : find_asset(report.asset);
+    last_named_ = asset.value_or(0);
     if (!asset && report.asset.empty()) asset = origin.asset;
     const Time time = report.time.value_or(origin.received);
     if (asset) {

@@ -89,6 +89,7 @@ class Router {
 
   std::vector<Asset> assets_;
   StringMap<std::size_t> by_name_;
+  std::size_t last_named_ = 0;
   StringMap<std::vector<Target>> owners_;
   std::size_t matched_bytes_ = 0;  // of the tags that are remembered
   std::size_t unmatched_bytes_ = 0;

@@ -34,12 +34,31 @@ TEST(Shortcuts, ARunOfNumbersReadsAsStrtodDoes) {
       value = std::strtod(number.c_str(), nullptr);
       line += (line.empty() ? "" : ",") + number;
     }
-    const std::string text = line + "\n" + random_digits(random, 0, 40);
+    const std::string text = line + "\n" + random_digits(random, 0, 200);
     std::vector<double> values(expected.size());
     Fields fields(std::string_view(text).substr(0, line.size()), ',');
     ASSERT_EQ(fields.next_numbers('.', values, text.data() + text.size()), values.size()) << line;
     ASSERT_EQ(values, expected) << line;
     ASSERT_TRUE(fields.done()) << line;
+  }
+}
+
+TEST(Shortcuts, ARunOfNumbersStopsAtTheFirstFieldThatIsNone) {
+  constexpr std::string_view kCharacters = "0123456789012345678901234567890123456789..,,,,,,,-e x";
+  Random random(3);
+  for (int trial = 0; trial < 20000; ++trial) {
+    std::string line(1 + below(random, 150), ' ');
+    for (char& character : line) character = kCharacters[below(random, trial % 2 == 0 ? 49 : 53)];
+    const std::string text = line + "\n" + random_digits(random, 70, 70);
+    Fields all_at_once(std::string_view(text).substr(0, line.size()), ',');
+    Fields one_by_one = all_at_once;
+    std::vector<double> expected;
+    for (double value = 0; !one_by_one.done() && one_by_one.next_number('.', value);)
+      expected.push_back(value);
+    std::vector<double> values(line.size());
+    values.resize(all_at_once.next_numbers('.', values, text.data() + text.size()));
+    ASSERT_EQ(values, expected) << line;
+    ASSERT_EQ(all_at_once.done(), one_by_one.done()) << line;
   }
 }
 
@@ -55,8 +74,8 @@ TEST(Shortcuts, ARecalledTimeIsWhatTheStampSays) {
             fmt::format("{}:0{}:{:02}{}{}", day, trial / 50, below(random, 64), fraction, closing);
         const std::optional<Stamp> stamp = parse_stamp(text);
         const std::optional<Time> time = stamp ? stamp->resolve(DateOrder::kDmy) : std::nullopt;
-        if (cache.recall(text)) {
-          ASSERT_EQ(cache.recall(text), time) << text;
+        if (Time quick; cache.recall(text, quick)) {
+          ASSERT_EQ(quick, time) << text;
           ++recalled;
         } else if (time) {
           cache.remember(text, *time);

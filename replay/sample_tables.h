@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "core/monitor/monitor.h"
+#include "replay/row_writer.h"
+
+namespace eigenwatch {
+
+// A replay's results that have a line for each sample: its scores, and its validated readings.
+class SampleTables {
+ public:
+  // Either may be null.
+  SampleTables(const Model& model, Output* scores, Output* validated);
+
+  void add(Time time, const Assessment& assessment, Monitor& monitor) {
+    if (scores_) add_scores(time, assessment, monitor.textbook());
+    if (validated_) add_validated(time, monitor);
+  }
+
+  void finish();
+
+ private:
+  void add_scores(Time time, const Assessment& assessment, const Textbook& textbook);
+  void add_validated(Time time, const Monitor& monitor);
+
+  std::optional<RowWriter> scores_;
+  std::optional<RowWriter> validated_;
+};
+
+}  // namespace eigenwatch
