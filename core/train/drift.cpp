@@ -18,8 +18,9 @@ Drift measure_drift(const Model& approved, const Model& candidate) {
     const Views new_views(after.relationships);
     Floats centre(old_views.width());
     old_views.standardize({new_views.mean.data(), new_views.size()}, centre.data());
-    Reconstruction trend(old_views.precision[kTrend]);
-    const float* residuals = trend.solve(centre.data(), {}).standardized;
+    ViewSolver solver(old_views);
+    Floats lags = old_views.unknown_lags();
+    const float* residuals = solver.solve(centre.data(), {}, lags)[kTrend].standardized;
     for (Index i = 0; i < old_views.mean.size(); ++i) {
       if (approved.sensors[i].role != Role::kChecked) continue;
       const double limit = before.limits.sensor[kCreepChannel].bound[i];

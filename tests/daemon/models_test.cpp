@@ -96,6 +96,16 @@ TEST_F(LiveModels, TheModelInServiceStaysFrozenBesideItsCandidate) {
   EXPECT_THAT(ask("status"), HasSubstr("subspace turned"));
 }
 
+TEST_F(LiveModels, AModelOfTooFewRowsForATrendOfItsOwnGetsACandidateToo) {
+  write("short.csv", to_csv(simulate(1, 200), -200));
+  succeed("fit short.csv --out pump-1.model.json");
+  const RunningDaemon daemon;
+  ask("accept pump-1");
+  feed(daemon, simulate(4, 600));
+  ASSERT_TRUE(eventually([] { return !status()["candidate"].is_null(); }));
+  EXPECT_GT(status()["candidate"]["shift"], 0);
+}
+
 TEST_F(LiveModels, AutomaticPromotionIsAuditedAndStaysBoundToTheApprovedModel) {
   const RunningDaemon daemon(
       daemon_config({{"assets", {{"pump-1", {{"adapt", {{"auto_promote", true}, {"every", 0}}}}}}}}));
