@@ -1,17 +1,19 @@
 // The simulated plant as a benchmark's input: eigenwatch_bench_feed FORM SENSORS ROWS SEED [DAY [ENDPOINT
 // [RATE]]]
 //   csv, long, jsonl  print a log
+//   site              prints the log of a site with SENSORS units; a tag's name begins with its unit's
 //   send              makes the messages, prints "ready", and sends them once a line comes on standard input
 //   soak              sends as it goes: a tenth of the messages are malformed, and a sensor fails now and
 //   then
 // DAY is normal, gaps (5% of values missing), failed (one sensor missing), alert (one biased), tags (a
-// message for each reading) or fleet (1,000 assets in turn).
+// message for each reading) or fleet (1,000 assets in turn). A site's may be full (every unit has 50 tags).
 #include <fmt/format.h>
 
 #include <iostream>
 #include <thread>
 
 #include "core/simulate/plant.h"
+#include "core/simulate/site.h"
 #include "core/text.h"
 #include "daemon/transport/zmq_sender.h"
 #include "ingest/message/encoder.h"
@@ -79,6 +81,18 @@ void print_log(Feed feed, const std::string& form) {
   output.commit();
 }
 
+void print_site(Site site, long rows) {
+  Output output("-");
+  output.write(fmt::format("time,{}\n", fmt::join(site.names(), ",")));
+  for (long row = 0; row < rows; ++row) {
+    const Time time = std::chrono::sys_days(2026y / 1 / 1) + row * Site::kPeriod;
+    std::string line = format_time(time);
+    for (const double value : site.next()) append_number(std::round(value * 1e3) / 1e3, line += ',');
+    output.write(line + '\n');
+  }
+  output.commit();
+}
+
 void send_messages(const std::vector<std::string>& messages, const std::string& endpoint, double rate) {
   ZmqSender sender({"push", false, endpoint}, 60s);
   std::cout << "ready" << std::endl;
@@ -138,9 +152,14 @@ int main(int argc, char** argv) {
   try {
     const std::vector<std::string> arguments(argv, argv + argc);
     const std::string& form = arguments.at(1);
+    const std::string day = argc > 5 ? arguments[5] : "normal";
     const Feed feed{Plant(std::stoul(arguments.at(4)), std::stoul(arguments.at(2))),
-                    std::stol(arguments.at(3)), argc > 5 ? arguments[5] : "normal"};
-    if (form == "send") {
+                    std::stol(arguments.at(3)), day};
+    if (form == "site") {
+      print_site(Site(std::stoul(arguments[4]),
+                      {.units = std::stoul(arguments[2]), .least_tags = day == "full" ? 50U : 5U}),
+                 feed.rows);
+    } else if (form == "send") {
       send_messages(make_messages(feed), arguments.at(6), argc > 7 ? std::stod(arguments[7]) : 0);
     } else if (form == "soak") {
       soak(feed, arguments.at(6));

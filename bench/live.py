@@ -28,8 +28,7 @@ def fleet(rig: Rig) -> tuple[float, float]:
     assets: dict[str, Any] = {f"pump-{n}": {"model": shutil.copy("model.json", f"{n}.json")} for n in range(1, 1001)}
     rows = 4 * ROWS
     with Daemon(rig.binary, assets) as daemon:
-        # A scrape of this many assets is work too, so there are few.
-        rate = rig.rate(rows, daemon.input, lambda: daemon.time_of_scoring(rows, pause=0.25), "fleet")
+        rate = rig.rate(rows, daemon.input, lambda: daemon.time_of_scoring(rows), "fleet")
         return rate, daemon.megabytes("VmHWM")
 
 

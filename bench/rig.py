@@ -72,4 +72,5 @@ class Rig:
             assert sender.stdin and sender.stdout and sender.stdout.readline()
             start = time.monotonic()
             sender.stdin.close()
+            sender.wait()  # asking whether it has finished would slow the receiver
             return rows / (finished() - start)

@@ -48,7 +48,8 @@ class Daemon:
         """Returns the seconds that it took."""
         start = time.monotonic()
         self.process.terminate()
-        self.process.wait()
+        if self.process.wait() != 0:
+            sys.exit(f"the daemon ended with status {self.process.returncode}")
         return time.monotonic() - start
 
     def series(self, name: str) -> dict[str, float]:

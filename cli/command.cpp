@@ -63,10 +63,10 @@ void Arguments::refuse_choice(const std::string& name, const std::vector<std::st
 }
 
 std::vector<Command> all_commands() {
-  return {demo_command(),    fit_command(),    inspect_command(), replay_command(),
-          convert_command(), revise_command(), run_command(),     send_command(),
-          tail_command(),    status_command(), alerts_command(),  alert_command(),
-          asset_command(),   audit_command(),  keygen_command(),  generate_command()};
+  return {demo_command(),    fit_command(),     group_command(), inspect_command(), replay_command(),
+          convert_command(), revise_command(),  run_command(),   send_command(),    tail_command(),
+          status_command(),  alerts_command(),  alert_command(), asset_command(),   audit_command(),
+          keygen_command(),  generate_command()};
 }
 
 }  // namespace eigenwatch::cli

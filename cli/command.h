@@ -71,6 +71,7 @@ struct Command {
 };
 
 Command fit_command();
+Command group_command();
 Command inspect_command();
 Command replay_command();
 Command convert_command();

@@ -1,8 +1,6 @@
 #include "replay/fit.h"
 
-#include <fmt/format.h>
-
-#include "cli/log_arguments.h"
+#include "cli/learning_arguments.h"
 #include "cli/model_report.h"
 #include "cli/terminal.h"
 #include "config/running_rule.h"
@@ -19,8 +17,7 @@ FitOptions options_of(const Arguments& arguments, const Model* prior) {
                      .mode_column = arguments.text("--mode-column"),
                      .drivers = arguments.list("--drivers"),
                      .forget = arguments.number("--forget").value_or(0)};
-  if (prior != nullptr) options.false_alarm_rate = prior->false_alarm_rate;
-  options.false_alarm_rate = arguments.number("--false-alarm-rate").value_or(options.false_alarm_rate);
+  options.false_alarm_rate = prior != nullptr ? prior->false_alarm_rate : false_alarm_rate_of(arguments);
   options.max_modes = arguments.whole("--max-modes").value_or(options.max_modes);
   try {
     if (const auto rule = arguments.text("--running")) options.running = parse_running_rule(*rule);
@@ -45,35 +42,10 @@ void refuse_misplaced(const Arguments& arguments) {
   }
 }
 
-std::string settings_of(const Arguments& arguments) {
-  std::vector<std::string> words;
-  for (const auto& [name, values] : arguments.given) {
-    if (name == "LOG" || name == "--out" || name == "--update" || name == "--tags") continue;
-    for (const std::string& value : values) words.push_back(fmt::format("{} {}", name, value));
-  }
-  return fmt::format("{}", fmt::join(words, " "));
-}
-
-void add_ranges(const Arguments& arguments, const Log& log, FitRequest& request) {
-  if (const auto from = arguments.text("--from"))
-    request.window.from = time_in(log, arguments, "--from", *from);
-  if (const auto to = arguments.text("--to")) request.window.to = time_in(log, arguments, "--to", *to);
-  if (request.window.from > request.window.to) throw UsageError("--from is later than --to");
-  for (const std::string& range : arguments.all("--exclude")) {
-    const std::size_t dots = range.find("..");
-    if (dots == std::string::npos) throw UsageError("--exclude takes FROM..TO, not \"{}\"", range);
-    request.excluded.push_back({time_in(log, arguments, "--exclude", range.substr(0, dots)),
-                                time_in(log, arguments, "--exclude", range.substr(dots + 2))});
-    if (request.excluded.back().from > request.excluded.back().to)
-      throw UsageError("--exclude {} ends before it starts", range);
-  }
-}
-
 void run_fit(const Arguments& arguments) {
   refuse_misplaced(arguments);
   refuse_overwriting(arguments, {"--out"}, {"LOG", "--tags"});
   FitRequest request{.sampling = sampling_of(arguments),
-                     .ignored = arguments.list("--ignore"),
                      .renamings = arguments.pairs("--rename"),
                      .settings = settings_of(arguments)};
   if (const auto path = arguments.text("--update")) request.prior = load_model(*path).model;
@@ -81,7 +53,8 @@ void run_fit(const Arguments& arguments) {
   if (const auto path = arguments.text("--tags"))
     request.tag_sheet = read_tag_sheet(*path, arguments.text("--encoding"));
   Log log = open_log(arguments);
-  add_ranges(arguments, log, request);
+  request.times = times_of(arguments, log);
+  if (!request.prior) request.tags = sensor_tags_without(log, arguments.list("--ignore"));
 
   ProgressBar bar("Fitting");
   FitResult result = fit(log, std::move(request), std::ref(bar));
@@ -95,15 +68,10 @@ void run_fit(const Arguments& arguments) {
 Command fit_command() {
   return {"fit", "Learn a model from a log of normal running",
           "eigenwatch fit january.csv --out pump-1.model.json",
-          with_log_options(with_sampling_options({
+          with_log_options(with_learning_options({
               {"--out", "MODEL", "The model file to write", Option::kRequired},
-              {"--false-alarm-rate", "P", "The share of normal samples that may be flagged (default: 0.001)"},
               {"--components", "K", "Components that T² and SPE retain (default: the best on held-out data)"},
               {"--variance", "SHARE", "Or as many as hold this share of the variance, like 0.9"},
-              {"--ignore", "COL,...", "Columns to leave out"},
-              {"--from", "TIME", "The first time to learn from"},
-              {"--to", "TIME", "The last time to learn from"},
-              {"--exclude", "FROM..TO...", "A time range to leave out, such as a known fault"},
               {"--running", "'TAG>X'", "Learn and watch only while this holds"},
               {"--settle", "DURATION", "And only once it has held this long, like 30m"},
               {"--mode-column", "COL", "A column whose value is the operating mode (default: find modes)"},

@@ -31,14 +31,15 @@ std::vector<Option> with_sampling_options(std::vector<Option> own) {
   return own;
 }
 
-Log open_log(const Arguments& arguments) {
+Log open_log(const Arguments& arguments, bool keeps_assets_apart) {
   LogOptions options{.date_order = arguments.choice<DateOrder>("--date-order"),
                      .timezone = arguments.text("--timezone"),
                      .missing = arguments.list("--missing"),
                      .encoding = arguments.text("--encoding"),
                      .time_column = arguments.text("--time-column"),
                      .asset = arguments.text("--asset"),
-                     .skip_bad_lines = arguments.flag("--skip-bad-lines")};
+                     .skip_bad_lines = arguments.flag("--skip-bad-lines"),
+                     .keeps_assets_apart = keeps_assets_apart};
   if (const auto mark = arguments.text("--decimal")) {
     if (*mark != "." && *mark != ",") throw UsageError("--decimal takes . or , not \"{}\"", *mark);
     options.decimal = mark->front();

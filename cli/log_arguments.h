@@ -14,7 +14,11 @@ std::vector<Option> with_log_options(std::vector<Option> own, Option::Need logs 
 // --period and --resample, for the commands that make samples without a model.
 std::vector<Option> with_sampling_options(std::vector<Option> own);
 
-Log open_log(const Arguments& arguments);
+inline bool is_standard_output(const std::optional<std::string>& path) {
+  return path == "-" || path == "/dev/stdout";
+}
+
+Log open_log(const Arguments& arguments, bool keeps_assets_apart = false);
 Sampling sampling_of(const Arguments& arguments);
 
 // A time in the log's zone, or for a log without times a row number.

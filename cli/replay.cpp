@@ -3,18 +3,16 @@
 #include <future>
 
 #include "cli/log_arguments.h"
+#include "cli/replay_site.h"
 #include "cli/replay_summary.h"
 #include "cli/terminal.h"
 #include "core/text.h"
 #include "core/train/revision.h"
 #include "ingest/log/csv.h"
-#include "store/event_json.h"
 #include "store/model_file.h"
 
 namespace eigenwatch::cli {
 namespace {
-
-constexpr std::size_t kEventsShown = 40;
 
 // "pump-1.model.json" is the model of pump-1.
 std::string asset_of(const Path& model) {
@@ -39,19 +37,29 @@ TimedFault parse_fault(const std::string& text, const Model& model, const Log& l
           time_in(log, arguments, "--inject", parts[3])};
 }
 
-void run_replay(const Arguments& arguments) {
-  const std::vector<std::string> results{"--scores", "--alerts", "--validated", "--report"};
-  refuse_overwriting(arguments, results, {"LOG", "--model"});
-  ReplayRequest request{.asset = arguments.text("--asset").value_or(asset_of(arguments.required("--model"))),
-                        .max_age = arguments.duration("--max-age"),
-                        .silence = arguments.duration("--silence"),
-                        .partial = arguments.flag("--partial"),
-                        .labels = arguments.text("--labels")};
-  const auto loaded = load_model(arguments.required("--model")).model;
-  const Model& model = *loaded;
-  auto preparing = std::async(std::launch::async, [&] { return std::make_shared<PreparedModel>(loaded); });
+// The model of --model, or of the config's --asset. A wide one is prepared while the log is opened.
+std::pair<ReplayRequest, Log> open_asset(const Arguments& arguments) {
+  if (arguments.flag("--config")) {
+    Site site = open_site(arguments);
+    return {std::move(site.requests.front()), std::move(site.log)};
+  }
+  ReplayRequest request = common_request(arguments);
+  request.asset = arguments.text("--asset").value_or(asset_of(arguments.required("--model")));
+  const auto model = load_model(arguments.required("--model")).model;
+  auto preparing = std::async(std::launch::async, [&] { return std::make_shared<PreparedModel>(model); });
   Log log = open_log(arguments);
   request.model = preparing.get();
+  return {std::move(request), std::move(log)};
+}
+
+void run_replay(const Arguments& arguments) {
+  if (arguments.flag("--model") == arguments.flag("--config"))
+    throw UsageError("replay needs either --model or --config");
+  const std::vector<std::string> results{"--scores", "--alerts", "--validated", "--report"};
+  refuse_overwriting(arguments, results, {"LOG", "--model", "--config"});
+  if (arguments.flag("--config") && !arguments.flag("--asset")) return run_site_replay(arguments);
+  auto [request, log] = open_asset(arguments);
+  const Model& model = *request.model->model;
   for (const std::string& fault : arguments.all("--inject"))
     request.faults.push_back(parse_fault(fault, model, log, arguments));
 
@@ -59,7 +67,7 @@ void run_replay(const Arguments& arguments) {
   bool stdout_taken = false;
   for (const std::string& option : results) {
     if (arguments.flag(option)) outputs.try_emplace(option, arguments.required(option));
-    stdout_taken |= arguments.text(option) == "-" || arguments.text(option) == "/dev/stdout";
+    stdout_taken |= is_standard_output(arguments.text(option));
   }
   const auto output = [&](const std::string& option) {
     return outputs.contains(option) ? &outputs.at(option) : nullptr;
@@ -67,13 +75,8 @@ void run_replay(const Arguments& arguments) {
   request.scores = output("--scores");
   request.validated = output("--validated");
   request.report = output("--report");
-  std::vector<std::string> lines;
-  std::size_t events = 0;
-  request.on_event = [&, alerts = output("--alerts")](const Event& event) {
-    ++events;
-    if (alerts != nullptr) alerts->write(to_text(numbered(to_json(event), events, events)) + '\n');
-    if (events <= kEventsShown) lines.push_back(event_line(event, log.timed()));
-  };
+  ReplayedEvents events(output("--alerts"), log.timed(), false);
+  request.on_event = std::ref(events);
   Sensitivity sensitivity(request.model);
   if (arguments.flag("--sensitivity"))
     request.on_sample = [&](auto&... seen) { sensitivity.observe(seen...); };
@@ -83,9 +86,7 @@ void run_replay(const Arguments& arguments) {
   for (auto& [option, file] : outputs) file.commit();
   bar.erase();
   say(result.account);
-  if (events > kEventsShown)
-    lines.push_back(
-        fmt::format("… and {}; --alerts FILE has them all.", count_of(events - kEventsShown, "more event")));
+  std::vector<std::string> lines = events.lines();
   lines.push_back(summarize_replay(result, log.timed()));
   if (arguments.flag("--sensitivity")) lines.push_back(summarize_sensitivity(sensitivity, model));
   for (const std::string& line : lines) stdout_taken ? say(line) : print(line);
@@ -98,8 +99,10 @@ Command replay_command() {
       "replay", "Score history, and see what would have been caught",
       "eigenwatch replay february.csv --model pump-1.model.json --alerts alerts.jsonl",
       with_log_options({
-          {"--model", "MODEL", "The model file", Option::kRequired},
-          {"--asset", "NAME", "The asset's name in events (default: from the model file's name)"},
+          {"--model", "MODEL", "The model file"},
+          {"--config", "FILE", "Or a daemon's settings, to replay all of its assets in one pass"},
+          {"--asset", "NAME",
+           "The asset's name in events (default: the model file's), or the config's one to replay"},
           {"--scores", "FILE", "Write every sample's scores, as CSV"},
           {"--alerts", "FILE", "Write the alert events, as JSON Lines"},
           {"--report", "FILE.html",

@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "core/statistics.h"
 #include "core/text.h"
+#include "store/event_json.h"
 
 namespace eigenwatch::cli {
 namespace {
@@ -39,10 +40,39 @@ std::string against_labels(const Backtest& counts, bool timed) {
 
 }  // namespace
 
-std::string event_line(const Event& event, bool timed) {
-  const std::string when = timed ? format_time(event.time) : fmt::format("row {}", row_number(event.time));
-  return fmt::format("{}  {:7}  {:7}  {}", when, name_of(event.change), name_of(event.cause),
-                     printable(event.summary));
+void ReplayedEvents::operator()(const Event& event) {
+  constexpr std::size_t kEventsShown = 40;
+  ++count_;
+  if (file_ != nullptr)
+    file_->write(to_text(numbered(to_json(event), count_, ++of_asset_[event.asset])) + '\n');
+  if (count_ > kEventsShown) return;
+  const std::string when = timed_ ? format_time(event.time) : fmt::format("row {}", row_number(event.time));
+  lines_.push_back(fmt::format("{}  {}{:7}  {:7}  {}", when,
+                               names_assets_ ? printable(event.asset) + "  " : "", name_of(event.change),
+                               name_of(event.cause), printable(event.summary)));
+}
+
+std::vector<std::string> ReplayedEvents::lines() const {
+  std::vector<std::string> lines = lines_;
+  if (count_ > lines.size())
+    lines.push_back(
+        fmt::format("… and {}; --alerts FILE has them all.", count_of(count_ - lines.size(), "more event")));
+  return lines;
+}
+
+std::string summarize_site(std::span<const ReplayRequest> requests, std::span<const ReplayResult> results) {
+  std::vector<std::vector<std::string>> rows{
+      {"asset", "samples", "anomalous", "under alert", "alerts", "standing"}};
+  std::uint64_t alerts = 0;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const Backtest& counts = results[i].backtest;
+    rows.push_back({requests[i].asset, fmt::format("{}", fmt::group_digits(counts.samples)),
+                    share(counts.anomalous, counts.samples), share(counts.under_alert, counts.samples),
+                    std::to_string(counts.alerts()), std::to_string(results[i].standing)});
+    alerts += counts.alerts();
+  }
+  return fmt::format("{}\n{} on {}.", table(rows), count_of(alerts, "alert"),
+                     count_of(results.size(), "asset"));
 }
 
 std::string summarize_replay(const ReplayResult& result, bool timed) {

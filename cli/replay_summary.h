@@ -8,7 +8,27 @@
 // A replay as a person reads it.
 namespace eigenwatch::cli {
 
-std::string event_line(const Event& event, bool timed);
+// Numbers a replay's events, writes them to any `file`, and keeps the first few for people to read.
+class ReplayedEvents {
+ public:
+  ReplayedEvents(Output* file, bool timed, bool names_assets)
+      : file_(file), timed_(timed), names_assets_(names_assets) {}
+
+  void operator()(const Event& event);
+  [[nodiscard]] std::vector<std::string> lines() const;
+
+ private:
+  Output* file_;
+  bool timed_;
+  bool names_assets_;
+  std::uint64_t count_ = 0;
+  StringMap<std::uint64_t> of_asset_;
+  std::vector<std::string> lines_;
+};
+
+// A line for each asset.
+std::string summarize_site(std::span<const ReplayRequest> requests, std::span<const ReplayResult> results);
+
 std::string summarize_replay(const ReplayResult& result, bool timed);
 std::string summarize_sensitivity(const Sensitivity& sensitivity, const Model& model);
 

@@ -36,8 +36,8 @@ void run_send(const Arguments& arguments) {
   const std::optional<double> speed =
       arguments.text("--speed").value_or("max") == "max" ? std::nullopt : arguments.number("--speed");
   if (speed && *speed <= 0) throw UsageError("--speed takes a number above 0, or max");
-  const std::string& asset = arguments.required("--asset");
-  if (asset.empty() || asset.size() > kMaxNameBytes)
+  const std::string asset = arguments.text("--asset").value_or("");
+  if (arguments.text("--asset") == "" || asset.size() > kMaxNameBytes)
     throw UsageError("--asset takes a name of 1 to {} bytes", kMaxNameBytes);
   const ZmqSettings settings{arguments.text("--socket").value_or("push"), arguments.flag("--bind"),
                              arguments.required("--to"), curve_of(arguments)};
@@ -68,7 +68,8 @@ void run_send(const Arguments& arguments) {
   sender.finish();
   bar.erase();
   say(log.account());
-  print(fmt::format("Sent {} to {}, as {}.", count_of(sent, "message"), settings.endpoint, asset));
+  print(fmt::format("Sent {} to {}{}.", count_of(sent, "message"), settings.endpoint,
+                    asset.empty() ? "" : ", as " + asset));
 }
 
 }  // namespace
@@ -78,7 +79,7 @@ Command send_command() {
           "eigenwatch send february.csv --to tcp://127.0.0.1:5560 --asset pump-1 --speed 60",
           with_log_options(with_curve_options(
               {{"--to", "ENDPOINT", "The daemon's ZeroMQ input", Option::kRequired},
-               {"--asset", "NAME", "The asset that the log is of", Option::kRequired},
+               {"--asset", "NAME", "The asset that the log is of (default: each tag finds its own)"},
                {"--speed", "X|max", "A multiple of the log's own pace (default: max)"},
                {"--socket", "push|pub", "push for a pull input, pub for a sub input (default: push)"},
                {"--bind", "", "Listen, for a daemon that connects"},

@@ -10,6 +10,7 @@ constexpr std::size_t kMaxJsonDepth = 32;
 constexpr std::size_t kMaxLineBytes = std::size_t{16} << 20;
 constexpr std::size_t kMaxSensors = 2000;
 constexpr std::size_t kMaxLogTags = 50000;
+constexpr std::size_t kMaxGroupedTags = 10000;
 constexpr std::size_t kMaxAssets = 10000;
 constexpr std::size_t kMaxNameBytes = 256;
 

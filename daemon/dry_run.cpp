@@ -27,8 +27,7 @@ TagCensus dry_run(const Config& config, Duration length) {
   std::vector<ModelOffice> offices;
   for (const AssetSettings& asset : config.assets) {
     const ReadyModel& ready = offices.emplace_back(asset, ModelShelf(config.state_dir), files).in_service();
-    receiver.expect(asset.name, ready ? names_in_messages(ready.model()) : std::vector<std::string>(),
-                    !ready);
+    receiver.expect(asset.name, ready ? ready.model().known_names() : std::vector<std::string>(), !ready);
   }
   log_info(fmt::format("Listening on {} for {}.", list_of(receiver.addresses()), format_duration(length)));
 

@@ -56,9 +56,7 @@ void Receiver::set_inputs(const std::vector<InputSettings>& inputs) {
 }
 
 void Receiver::set_assets(const std::vector<AssetSettings>& assets) {
-  std::vector<TagRules> rules;
-  for (const AssetSettings& asset : assets) rules.push_back({asset.name, asset.tags, asset.tag_prefix});
-  router_.configure(std::move(rules));
+  router_.configure(tag_rules_of(assets));
 }
 
 std::vector<std::string> Receiver::addresses() const {

@@ -16,7 +16,7 @@ std::vector<std::string> convert(Log& log, const Sampling& sampling, Output& out
   const auto write = [&](const Sample& sample) {
     std::ranges::copy(sample.values, writer.add(sample.time, tags.size()).begin());
   };
-  auto account = read_samples(log, select_tags(log, tags), tags.size(), alignment, write, progress);
+  auto account = read_samples(log, {{select_tags(log, tags), tags.size(), alignment, write}}, progress);
   writer.finish();
   return account;
 }

@@ -1,32 +1,19 @@
 #include "replay/fit.h"
 
 #include <algorithm>
-#include <future>
 
 #include "core/error.h"
 #include "core/monitor/monitor.h"
 #include "core/text.h"
-#include "core/train/trainer.h"
 #include "ingest/log/tag_sheet.h"
 #include "io/parallel.h"
 
 namespace eigenwatch {
 namespace {
 
-std::size_t require_tag(const Log& log, const std::string& name, std::string_view option) {
-  const std::optional<std::size_t> tag = log.find_tag(name);
-  if (!tag)
-    throw Error("{} names {}, which the log does not have; it has {}", option, name, list_of(log.tags(), 20));
-  return *tag;
-}
-
 // The sensors of a new model, and where each of the log's tags goes among them.
-std::pair<std::vector<Sensor>, Selection> choose_sensors(Log& log, FitRequest& request) {
-  std::vector<std::size_t> tags = log.sensor_tags();
-  for (const std::string& name : request.ignored) {
-    if (!log.has_other_column(name)) std::erase(tags, require_tag(log, name, "--ignore"));
-  }
-  if (tags.empty()) throw Error("no sensors are left to fit");
+std::pair<std::vector<Sensor>, Selection> choose_sensors(const Log& log, FitRequest& request) {
+  std::vector<std::size_t> tags = request.tags;
 
   // Files from before and after a renaming give one sensor between them.
   std::vector<std::pair<std::size_t, std::size_t>> merged;
@@ -66,65 +53,63 @@ std::pair<std::vector<Sensor>, Selection> choose_sensors(Log& log, FitRequest& r
 
 }  // namespace
 
-FitResult fit(Log& log, FitRequest request, const Progress& progress) {
-  std::future<std::string> hash = std::async(std::launch::async, [&] { return log.hash(); });
-  request.options.timed = log.timed();
-  request.options.threads = cores();
-  if (!log.timed() && request.options.settle > Duration::zero())
-    throw Error("--settle needs a log with times");
-
-  std::optional<Trainer> trainer;
-  Selection selection;
-  std::size_t width = 0;
-  AlignOptions alignment = alignment_for(log, request.sampling);
-  if (const auto& prior = request.prior) {
-    std::vector<std::size_t> lacking;
-    selection = select_sensors(log, *prior, false, lacking);
-    width = prior->sensors.size();
-    alignment = alignment_for(*prior, request.sampling.max_age, default_silence_limit(prior->period));
-    trainer.emplace(prior, request.options);
+Fitting::Fitting(const Log& log, FitRequest request) : log_(log), request_(std::move(request)) {
+  FitOptions& options = request_.options;
+  options.timed = log.timed();
+  if (!log.timed() && options.settle > Duration::zero()) throw Error("--settle needs a log with times");
+  if (const auto& prior = request_.prior) {
+    taker_ = {select_sensors(log, *prior), prior->sensors.size(),
+              alignment_for(*prior, request_.sampling.max_age, default_silence_limit(prior->period))};
+    lacking_sensors(log, *prior, taker_.selection, false);
+    trainer_.emplace(prior, options);
   } else {
-    auto [sensors, places] = choose_sensors(log, request);
-    selection = std::move(places);
-    width = sensors.size();
-    trainer.emplace(std::move(sensors), request.options);
+    auto [sensors, places] = choose_sensors(log, request_);
+    taker_ = {std::move(places), sensors.size(), alignment_for(log, request_.sampling)};
+    trainer_.emplace(std::move(sensors), options);
   }
+  resampling_ = taker_.alignment.resampling;
+  taker_.sink = [this](const Sample& sample) { take(sample); };
+}
 
-  std::uint64_t outside = 0;
-  std::uint64_t excluded = 0;
-  std::uint64_t taken = 0;
-  const auto take = [&](const Sample& sample) {
-    const bool in_window = request.window.holds(sample.time);
-    if (in_window && std::ranges::none_of(request.excluded,
-                                          [&](const TimeRange& range) { return range.holds(sample.time); })) {
-      ++taken;
-      return trainer->add(sample.time, sample.values);
-    }
-    ++(in_window ? excluded : outside);
-    trainer->interrupt();
-  };
-  FitResult result{.account = read_samples(log, selection, width, alignment, take, progress)};
-  if (taken == 0) throw Error("--from, --to and --exclude leave no rows. {}", result.account.front());
-  if (outside > 0)
-    result.account.push_back(fmt::format("Left out {} outside --from and --to.", count_of(outside, "row")));
+void Fitting::take(const Sample& sample) {
+  if (request_.times.holds(sample.time)) {
+    ++taken_;
+    return trainer_->add(sample.time, sample.values);
+  }
+  ++(request_.times.window.holds(sample.time) ? excluded_ : outside_);
+  trainer_->interrupt();
+}
 
-  Model& model = result.model = trainer->finish();
-  if (excluded > 0)
+FitResult Fitting::finish(std::vector<std::string> account,
+                          const std::shared_future<std::string>& log_hash) const {
+  if (taken_ == 0) throw Error("--from, --to and --exclude leave no rows. {}", account.front());
+  if (outside_ > 0)
+    account.push_back(fmt::format("Left out {} outside --from and --to.", count_of(outside_, "row")));
+
+  Model model = trainer_->finish();
+  if (excluded_ > 0)
     model.notes.insert(model.notes.begin(),
-                       fmt::format("Left out {} in the excluded ranges.", count_of(excluded, "row")));
+                       fmt::format("Left out {} in the excluded ranges.", count_of(excluded_, "row")));
   // Later logs, and live messages, use the same codes.
-  for (const std::string& text : log.options().missing) {
+  for (const std::string& text : log_.options().missing) {
     const std::optional<double> code = parse_value(text);
     for (Sensor& sensor : model.sensors) {
       if (code && std::isfinite(*code) && std::ranges::count(sensor.missing_codes, *code) == 0)
         sensor.missing_codes.push_back(*code);
     }
   }
-  model.resampling = alignment.resampling;
-  model.provenance.data_hash = hash.get();
-  model.provenance.sources = log.file_names();
-  model.provenance.settings = request.settings;
-  return result;
+  model.resampling = resampling_;
+  model.provenance.data_hash = log_hash.get();
+  model.provenance.sources = log_.file_names();
+  model.provenance.settings = request_.settings;
+  return {std::move(model), std::move(account)};
+}
+
+FitResult fit(Log& log, FitRequest request, const Progress& progress) {
+  const std::shared_future<std::string> hash = std::async(std::launch::async, [&] { return log.hash(); });
+  request.options.threads = cores();
+  Fitting fitting(log, std::move(request));
+  return fitting.finish(read_samples(log, {fitting.take_samples()}, progress), hash);
 }
 
 }  // namespace eigenwatch

@@ -1,32 +1,24 @@
 #pragma once
 
+#include <future>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "core/train/options.h"
+#include "core/train/trainer.h"
 #include "replay/sampling.h"
 
 namespace eigenwatch {
-
-// Both ends included.
-struct TimeRange {
-  Time from = Time::min();
-  Time to = Time::max();
-
-  [[nodiscard]] bool holds(Time time) const { return time >= from && time <= to; }
-};
 
 using Renaming = std::pair<std::string, std::string>;  // the old name, and the new
 
 struct FitRequest {
   FitOptions options;
   Sampling sampling;
-  TimeRange window;
-  std::vector<TimeRange> excluded;
-  std::vector<std::string> ignored;
+  TimeChoice times;
+  std::vector<std::size_t> tags;  // of a new model's sensors
   std::vector<Renaming> renamings;
   std::vector<Sensor> tag_sheet;
   std::shared_ptr<const Model> prior;  // the model to update
@@ -36,6 +28,29 @@ struct FitRequest {
 struct FitResult {
   Model model;
   std::vector<std::string> account;  // of what was read
+};
+
+// One model's fit, which may share a pass over the log with others.
+class Fitting {
+ public:
+  Fitting(const Log& log, FitRequest request);
+
+  SampleTaker take_samples() { return std::move(taker_); }
+
+  // Once the log has been read. Adds to the `account` of that.
+  FitResult finish(std::vector<std::string> account, const std::shared_future<std::string>& log_hash) const;
+
+ private:
+  void take(const Sample& sample);
+
+  const Log& log_;
+  FitRequest request_;
+  SampleTaker taker_;
+  Resampling resampling_;
+  std::optional<Trainer> trainer_;
+  std::uint64_t outside_ = 0;
+  std::uint64_t excluded_ = 0;
+  std::uint64_t taken_ = 0;
 };
 
 FitResult fit(Log& log, FitRequest request, const Progress& progress);

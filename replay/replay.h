@@ -24,7 +24,8 @@ struct ReplayRequest {
   std::string asset;
   std::optional<Duration> max_age;
   std::optional<Duration> silence;
-  bool partial = false;  // go on where the log lacks some of the model's sensors
+  std::optional<Selection> selection;  // by default, the tags that have the sensors' names
+  bool partial = false;                // go on where the log lacks some of the model's sensors
   std::optional<std::string> labels;
   std::vector<TimedFault> faults;
   Output* scores = nullptr;
@@ -44,5 +45,8 @@ struct ReplayResult {
 
 // Scores history with the monitor that the daemon uses.
 ReplayResult replay(Log& log, const ReplayRequest& request, const Progress& progress);
+
+// All in one pass over the log.
+std::vector<ReplayResult> replay(Log& log, std::span<const ReplayRequest> requests, const Progress& progress);
 
 }  // namespace eigenwatch

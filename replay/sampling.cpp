@@ -1,10 +1,12 @@
 #include "replay/sampling.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/error.h"
 #include "core/monitor/monitor.h"
 #include "core/text.h"
+#include "ingest/dealer.h"
 
 namespace eigenwatch {
 
@@ -29,10 +31,8 @@ Selection select_tags(const Log& log, const std::vector<std::size_t>& tags) {
   return selection;
 }
 
-Selection select_sensors(const Log& log, const Model& model, bool partial,
-                         std::vector<std::size_t>& lacking) {
+Selection select_sensors(const Log& log, const Model& model) {
   Selection selection(log.tags().size());
-  std::vector<std::string> lacking_names;
   for (std::size_t place = 0; place < model.sensors.size(); ++place) {
     const Sensor& sensor = model.sensors[place];
     std::optional<std::size_t> tag = log.find_tag(sensor.name);
@@ -43,34 +43,72 @@ Selection select_sensors(const Log& log, const Model& model, bool partial,
       if (!tag) tag = other;
     }
     if (tag) selection[*tag] = place;
-    if (tag || sensor.role == Role::kRetired) continue;
-    lacking.push_back(place);
-    lacking_names.push_back(sensor.name);
-  }
-  const bool none = std::ranges::none_of(selection, &Selection::value_type::has_value);
-  if (!lacking.empty() && (!partial || none)) {
-    throw Error("the log lacks {} of the model: {}. It has {}{}", count_of(lacking.size(), "sensor"),
-                list_of(lacking_names, 20), list_of(log.tags(), 20),
-                none ? "" : ". To go on without, give --partial");
   }
   return selection;
 }
 
-std::vector<std::string> read_samples(Log& log, const Selection& selection, std::size_t width,
-                                      AlignOptions options, const Aligner::Sink& sink,
-                                      const Progress& progress) {
-  if (!log.timed()) options.period = {};
-  options.trusts_order = !log.has_messages();
-  const Duration period = options.period;
-  Aligner aligner(width, std::move(options), sink);
-  log.read(
-      selection, [&](const Readings& readings) { aligner.push(readings); }, progress);
-  aligner.finish();
+std::vector<std::size_t> lacking_sensors(const Log& log, const Model& model, const Selection& selection,
+                                         bool partial) {
+  std::vector<std::size_t> lacking;
+  std::vector<std::string> names;
+  for (std::size_t place = 0; place < model.sensors.size(); ++place) {
+    if (model.sensors[place].role == Role::kRetired || std::ranges::count(selection, place) > 0) continue;
+    lacking.push_back(place);
+    names.push_back(model.sensors[place].name);
+  }
+  const bool none = std::ranges::none_of(selection, &Selection::value_type::has_value);
+  if (!lacking.empty() && (!partial || none)) {
+    throw Error("the log lacks {} of the model: {}. It has {}{}", count_of(lacking.size(), "sensor"),
+                list_of(names, 20), list_of(log.tags(), 20),
+                none ? "" : ". To go on without, give --partial");
+  }
+  return lacking;
+}
+
+std::size_t require_tag(const Log& log, const std::string& name, std::string_view option) {
+  const std::optional<std::size_t> tag = log.find_tag(name);
+  if (!tag)
+    throw Error("{} names {}, which the log does not have; it has {}", option, name, list_of(log.tags(), 20));
+  return *tag;
+}
+
+std::vector<std::size_t> sensor_tags_without(Log& log, const std::vector<std::string>& ignored) {
+  std::vector<std::size_t> tags = log.sensor_tags();
+  for (const std::string& name : ignored) {
+    if (!log.has_other_column(name)) std::erase(tags, require_tag(log, name, "--ignore"));
+  }
+  if (tags.empty()) throw Error("no sensors are left to fit");
+  return tags;
+}
+
+std::vector<std::string> read_samples(Log& log, std::vector<SampleTaker> takers, const Progress& progress) {
+  std::vector<Aligner> aligners;
+  std::vector<Selection> selections;
+  for (SampleTaker& taker : takers) {
+    if (!log.timed()) taker.alignment.period = {};
+    taker.alignment.trusts_order = !log.has_messages();
+    aligners.emplace_back(taker.width, taker.alignment, std::move(taker.sink));
+    selections.push_back(std::move(taker.selection));
+  }
+  if (takers.size() == 1) {
+    log.read(
+        selections[0], [&](const Readings& readings) { aligners[0].push(readings); }, progress);
+  } else {
+    Dealer dealer(selections, [&](std::size_t taker, const Readings& own) { aligners[taker].push(own); });
+    log.read(dealer.selection(), std::bind_front(&Dealer::deal, &dealer), progress);
+  }
+  std::set<Duration> resampled;
+  std::uint64_t late = 0;
+  for (std::size_t i = 0; i < aligners.size(); ++i) {
+    aligners[i].finish();
+    if (aligners[i].resampled()) resampled.insert(takers[i].alignment.period);
+    late += aligners[i].late();
+  }
   std::vector<std::string> account = log.account();
-  if (aligner.resampled())
+  for (const Duration period : resampled)
     account.push_back(fmt::format("Resampled to one sample every {}.", format_duration(period)));
-  if (aligner.late() > 0)
-    account.push_back(fmt::format("Dropped {} older than the ones before.", count_of(aligner.late(), "row")));
+  if (late > 0)
+    account.push_back(fmt::format("Dropped {} older than the ones before.", count_of(late, "row")));
   return account;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,19 +18,54 @@ struct Sampling {
   std::optional<Duration> max_age;
 };
 
+// Both ends included.
+struct TimeRange {
+  Time from = Time::min();
+  Time to = Time::max();
+
+  [[nodiscard]] bool holds(Time time) const { return time >= from && time <= to; }
+};
+
+// The part of a log to learn from.
+struct TimeChoice {
+  TimeRange window;
+  std::vector<TimeRange> excluded;
+
+  [[nodiscard]] bool holds(Time time) const {
+    return window.holds(time) &&
+           std::ranges::none_of(excluded, [&](const TimeRange& range) { return range.holds(time); });
+  }
+};
+
 // The alignment of a log for which there is no model yet.
 AlignOptions alignment_for(const Log& log, const Sampling& sampling);
 
 // These tags, in this order.
 Selection select_tags(const Log& log, const std::vector<std::size_t>& tags);
 
-// The log's tags in the order of the model's sensors. Throws an Error that names the sensors it lacks,
-// unless `partial`: then they are missing, and listed in `lacking`.
-Selection select_sensors(const Log& log, const Model& model, bool partial, std::vector<std::size_t>& lacking);
+// The log's tags in the order of the model's sensors.
+Selection select_sensors(const Log& log, const Model& model);
 
-// Reads the log through an aligner. Returns its account of what was read, with what alignment did.
-std::vector<std::string> read_samples(Log& log, const Selection& selection, std::size_t width,
-                                      AlignOptions options, const Aligner::Sink& sink,
-                                      const Progress& progress);
+// The model's sensors that have no tag. Throws an Error that names them, unless `partial`.
+std::vector<std::size_t> lacking_sensors(const Log& log, const Model& model, const Selection& selection,
+                                         bool partial);
+
+// Throws an Error that names the option if the log has no such tag.
+std::size_t require_tag(const Log& log, const std::string& name, std::string_view option);
+
+// The log's sensors, but for these.
+std::vector<std::size_t> sensor_tags_without(Log& log, const std::vector<std::string>& ignored);
+
+// One reader of a log's samples.
+struct SampleTaker {
+  Selection selection;
+  std::size_t width = 0;
+  AlignOptions alignment;
+  Aligner::Sink sink;
+};
+
+// Reads the log once, through an aligner for each taker. Returns its account of what was read, with what
+// alignment did.
+std::vector<std::string> read_samples(Log& log, std::vector<SampleTaker> takers, const Progress& progress);
 
 }  // namespace eigenwatch

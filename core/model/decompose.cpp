@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <complex>
+#include <vector>
 
 #define LAPACK_COMPLEX_CPP
 #define HAVE_LAPACK_CONFIG_H
@@ -61,6 +62,27 @@ Svd svd(Matrix square) {
                                  nullptr, 1, transposed.data(), size),
                   "SVD");
   return {values, transposed.transpose()};
+}
+
+Eigenpairs lowest_eigenpairs(Matrix symmetric, Index count) {
+  const auto size = static_cast<lapack_int>(symmetric.cols());
+  Vector values(size);
+  Matrix vectors(size, count);
+  std::vector<lapack_int> support(2 * count);
+  lapack_int found = 0;
+  require_success(LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'L', size, symmetric.data(), size, 0, 0, 1,
+                                 static_cast<lapack_int>(count), 0, &found, values.data(), vectors.data(),
+                                 size, support.data()),
+                  "eigendecomposition");
+  return {values.head(count), std::move(vectors)};
+}
+
+Matrix gram(const Matrix& columns) {
+  Matrix result(columns.cols(), columns.cols());
+  cblas_dsyrk(CblasColMajor, CblasLower, CblasTrans, columns.cols(), columns.rows(), 1, columns.data(),
+              columns.rows(), 0, result.data(), result.rows());
+  result.triangularView<Eigen::StrictlyUpper>() = result.transpose();
+  return result;
 }
 
 Matrix product(const Matrix& a, const Matrix& b) {

@@ -27,6 +27,16 @@ Svd svd(Matrix square);
 // The first `rank` of them, by a randomized range finder with power steps (Halko, Martinsson and Tropp).
 Svd leading_svd(const Matrix& square, Index rank, std::uint64_t seed);
 
+struct Eigenpairs {
+  Vector values;  // ascending
+  Matrix vectors;
+};
+
+Eigenpairs lowest_eigenpairs(Matrix symmetric, Index count);
+
+// columnsᵀ·columns.
+Matrix gram(const Matrix& columns);
+
 // As a * b, which without vector flags takes several times as long for large ones.
 Matrix product(const Matrix& a, const Matrix& b);
 

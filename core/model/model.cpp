@@ -17,6 +17,13 @@ std::vector<std::string> Model::sensor_names() const {
   return names;
 }
 
+std::vector<std::string> Model::known_names() const {
+  std::vector<std::string> names = sensor_names();
+  for (const Sensor& sensor : sensors)
+    names.insert(names.end(), sensor.aliases.begin(), sensor.aliases.end());
+  return names;
+}
+
 std::optional<std::size_t> Model::find_sensor(std::string_view name) const {
   auto found = std::ranges::find(sensors, name, &Sensor::name);
   if (found == sensors.end()) {

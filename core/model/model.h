@@ -155,6 +155,9 @@ struct Model {
   [[nodiscard]] double rows() const;
   [[nodiscard]] std::vector<std::string> sensor_names() const;
 
+  // Those, and then their aliases.
+  [[nodiscard]] std::vector<std::string> known_names() const;
+
   // By its name or an alias.
   [[nodiscard]] std::optional<std::size_t> find_sensor(std::string_view name) const;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/train/training_set.h"
@@ -15,6 +16,21 @@ struct Window {
   std::vector<double> values;
   std::vector<Time> times;
   std::vector<bool> follows;
+
+  // Returns the row's place, to be mended.
+  std::span<double> append(Time time, std::span<const double> row, bool follows_last) {
+    times.push_back(time);
+    follows.push_back(follows_last);
+    values.insert(values.end(), row.begin(), row.end());
+    return std::span(values).last(row.size());
+  }
+
+  void begin_next() {
+    ++number;
+    values.clear();
+    times.clear();
+    follows.clear();
+  }
 
   [[nodiscard]] Index size() const { return std::ssize(times); }
   [[nodiscard]] Eigen::Map<const Rows> rows() const {

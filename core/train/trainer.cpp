@@ -77,9 +77,7 @@ void Trainer::add(Time time, std::span<const double> sample) {
     return;
   }
   bool absurd = false;
-  std::vector<double>& values = state_.window.values;
-  values.insert(values.end(), sample.begin(), sample.end());
-  double* const row = &values[values.size() - sample.size()];
+  const std::span<double> row = state_.window.append(time, sample, std::exchange(state_.follows, true));
   for (std::size_t i = 0; i < sample.size(); ++i) {
     const Sensor& sensor = draft_.sensors[i];
     const bool unusable = !is_missing(sample[i]) && !sensor.can_read(sample[i]);
@@ -88,8 +86,6 @@ void Trainer::add(Time time, std::span<const double> sample) {
     row[i] = sensor.role == Role::kRetired ? sensor.lowest : missing ? kNoValue : sample[i] - sensor.offset;
   }
   if (absurd) ++state_.absurd_rows;
-  state_.window.times.push_back(time);
-  state_.window.follows.push_back(std::exchange(state_.follows, true));
   if (state_.window.size() == Window::kRows) close_window();
 }
 
@@ -128,10 +124,7 @@ void Trainer::close_window() {
   }
   if (state_.stream) fold(state_.window);
   offer(state_.window, state_.reservoir, most_windows_);
-  ++state_.window.number;
-  state_.window.values.clear();
-  state_.window.times.clear();
-  state_.window.follows.clear();
+  state_.window.begin_next();
 }
 
 void Trainer::restore(State saved) {

@@ -9,13 +9,6 @@ namespace eigenwatch {
 
 using namespace std::chrono_literals;
 
-std::vector<std::string> names_in_messages(const Model& model) {
-  std::vector<std::string> names = model.sensor_names();
-  for (const Sensor& sensor : model.sensors)
-    names.insert(names.end(), sensor.aliases.begin(), sensor.aliases.end());
-  return names;
-}
-
 void LiveAsset::add_slot(std::string name) {
   if (name.empty()) {
     log_warning(settings_.name + ": unknown names had taken the place of its sensors, so it listens afresh.");
@@ -23,7 +16,7 @@ void LiveAsset::add_slot(std::string name) {
     slots_told_ = 0;
     learner_.reset();
     opening_ = {};
-    if (monitor_) services_.expect(settings_.name, names_in_messages(*model()), false);
+    if (monitor_) services_.expect(settings_.name, model()->known_names(), false);
   } else if (slots_told_++ == slots_.size()) {
     slots_.push_back(std::move(name));
   }

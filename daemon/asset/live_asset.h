@@ -27,9 +27,6 @@ struct Services {
   std::function<void(const std::string& asset, std::vector<std::string> sensors, bool open)> expect;
 };
 
-// Every name by which a message may give one of the model's sensors, in the model's order first.
-std::vector<std::string> names_in_messages(const Model& model);
-
 // A copy of what the console shows of an asset, to be worked on away from the scoring thread.
 struct AssetView {
   Json status;

@@ -79,7 +79,7 @@ void LiveAsset::serve(std::string_view reason, const std::string& by) {
   learner_.reset();
   changed_ = reason != "start";
   set_level(Level::kLearning, 0);
-  services_.expect(settings_.name, names_in_messages(ready.model()), false);
+  services_.expect(settings_.name, ready.model().known_names(), false);
 }
 
 void LiveAsset::watch_with(const std::shared_ptr<const PreparedModel>& prepared) {

@@ -10,11 +10,12 @@
 namespace eigenwatch {
 namespace {
 
-void add_report(const Message& message, const Report& report, std::vector<std::size_t>& numbers,
-                Parsed& parsed) {
+void add_report(const Message& message, const Report& report, const LogOptions& options,
+                std::vector<std::size_t>& numbers, Parsed& parsed) {
   const std::span<const TagReading> readings = message.readings_of(report);
   numbers.clear();
-  for (const TagReading& reading : readings) numbers.push_back(parsed.tag_number(reading.tag));
+  for (const TagReading& reading : readings)
+    numbers.push_back(parsed.tag_number(options.keeps_assets_apart ? report.asset : "", reading.tag));
   const auto [first, last] = std::ranges::minmax(numbers);
   const std::span<double> values = parsed.batch.add(*report.time, 0, first, last + 1 - first);
   for (std::size_t i = 0; i < readings.size(); ++i) values[numbers[i] - first] = readings[i].value;
@@ -22,7 +23,7 @@ void add_report(const Message& message, const Report& report, std::vector<std::s
 
 }  // namespace
 
-Parsed parse_json_lines(std::string_view text, const std::optional<std::string>& asset) {
+Parsed parse_json_lines(std::string_view text, const LogOptions& options) {
   Parsed parsed;
   MessageDecoder decoder;
   std::vector<std::size_t> numbers;
@@ -35,9 +36,9 @@ Parsed parse_json_lines(std::string_view text, const std::optional<std::string>&
                                           name_of(message.rejections.front()), excerpt(line)));
     }
     for (const Report& report : message.reports) {
-      if (!parsed.is_wanted(report.asset, asset)) continue;
+      if (!options.keeps_assets_apart && !parsed.is_wanted(report.asset, options.asset)) continue;
       if (report.time) {
-        add_report(message, report, numbers, parsed);
+        add_report(message, report, options, numbers, parsed);
       } else {
         parsed.flaw(Flaw::kFatal, "the message has no time, and a log has no clock to give it one");
       }

@@ -18,6 +18,10 @@ struct LogOptions {
   std::optional<std::string> time_column;  // or "none"
   std::optional<std::string> asset;        // whose rows to take, where there are several assets
   bool skip_bad_lines = false;
+  bool keeps_assets_apart =
+      false;  // a tag's name then starts with that of any asset on its line, and kAssetMark
 };
+
+constexpr char kAssetMark = '\x1f';
 
 }  // namespace eigenwatch

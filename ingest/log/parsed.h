@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ingest/batch.h"
+#include "ingest/log/options.h"
 #include "io/user_text.h"
 
 namespace eigenwatch {
@@ -48,6 +49,10 @@ struct Parsed {
     return last_tag_ = numbers_[tags.back()] = tags.size() - 1;
   }
 
+  std::size_t tag_number(std::string_view asset, std::string_view tag) {
+    return tag_number(asset.empty() ? tag : (marked_.assign(asset) += kAssetMark).append(tag));
+  }
+
   // Notes the asset that a line names, and returns whether the line counts.
   bool is_wanted(std::string_view named, const std::optional<std::string>& chosen) {
     constexpr std::size_t kMostListed = 16;
@@ -70,6 +75,7 @@ struct Parsed {
  private:
   StringMap<std::size_t> numbers_;
   std::size_t last_tag_ = 0;
+  std::string marked_;
 };
 
 // A first pass needs only times and tags.

@@ -141,8 +141,8 @@ Omissions Source::read(DateOrder order, Depth depth, bool tolerant, TagList& tag
   ChunkReader reader(text_, offset, table_ ? table_->dialect : Dialect{.quoting = false});
   map_in_order([&] { return reader.next(); },
                [&](const std::string& chunk) {
-                 Parsed parsed = table_ ? parse_table(chunk, *table_, order, depth, options_.asset)
-                                        : parse_json_lines(chunk, options_.asset);
+                 Parsed parsed = table_ ? parse_table(chunk, *table_, order, depth, options_)
+                                        : parse_json_lines(chunk, options_);
                  codes.remove(parsed);
                  return std::pair(std::move(parsed), chunk.size());
                },

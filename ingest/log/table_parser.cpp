@@ -29,8 +29,12 @@ std::optional<Time> serial_time(std::string_view text, char decimal) {
 
 class TableParser {
  public:
-  TableParser(const Layout& layout, DateOrder order, Depth depth, const std::optional<std::string>& asset)
-      : layout_(layout), order_(order), depth_(depth), asset_(asset) {
+  TableParser(const Layout& layout, DateOrder order, Depth depth, const LogOptions& options)
+      : layout_(layout),
+        order_(order),
+        depth_(depth),
+        asset_(options.asset),
+        keeps_assets_apart_(options.keeps_assets_apart && layout.is_long) {
     for (std::size_t c = 0; c < layout.columns.size(); ++c) {
       const Use use = layout.columns[c].use;
       slots_.push_back(sensors_);
@@ -245,11 +249,12 @@ class TableParser {
       batch.drop_last();
       return cause ? reject(line, *cause) : parsed_.flaw(Flaw::kRemark, excerpt(tag_));
     }
-    if (!asset_text_.empty() && !parsed_.is_wanted(asset_text_, asset_)) return batch.drop_last();
+    if (!asset_text_.empty() && !keeps_assets_apart_ && !parsed_.is_wanted(asset_text_, asset_))
+      return batch.drop_last();
     Batch::Entry& entry = batch.entries.back();
     entry.time = time_;
     entry.source = local ? 1 : 0;
-    if (layout_.is_long) entry.first = parsed_.tag_number(tag_);
+    if (layout_.is_long) entry.first = parsed_.tag_number(keeps_assets_apart_ ? asset_text_ : "", tag_);
     if (depth_ == Depth::kTimes) return;
     if (count < needed_fields_) std::ranges::replace_if(values, is_absent, kNoValue);
     for (const std::string_view word : pending_words_) parsed_.count_missing(excerpt(word));
@@ -264,6 +269,7 @@ class TableParser {
   DateOrder order_;
   Depth depth_;
   const std::optional<std::string>& asset_;
+  bool keeps_assets_apart_;
   std::vector<std::size_t> slots_;  // for each column, where its reading goes
   std::vector<std::size_t> runs_;   // and how many columns of numbers begin with it
   std::size_t sensors_ = 0;
@@ -308,8 +314,8 @@ void MissingCodes::remove(Parsed& parsed) const {
 }
 
 Parsed parse_table(std::string_view text, const Layout& layout, DateOrder order, Depth depth,
-                   const std::optional<std::string>& asset) {
-  return TableParser(layout, order, depth, asset).parse(text);
+                   const LogOptions& options) {
+  return TableParser(layout, order, depth, options).parse(text);
 }
 
 }  // namespace eigenwatch

@@ -20,9 +20,8 @@ class MissingCodes {
   std::vector<double> numbers_;
 };
 
-// Parses whole lines of a table, wide or long. With `asset`, rows that name another are passed over.
-// Thread-safe.
+// Parses whole lines of a table, wide or long. Thread-safe.
 Parsed parse_table(std::string_view text, const Layout& layout, DateOrder order, Depth depth,
-                   const std::optional<std::string>& asset);
+                   const LogOptions& options);
 
 }  // namespace eigenwatch

@@ -9,14 +9,14 @@
 namespace eigenwatch {
 
 MessageEncoder::MessageEncoder(std::string_view asset, const std::vector<std::string>& sensors)
-    : opening_(R"({"asset":)" + to_text(asset) + R"(,"time":")") {
+    : opening_(asset.empty() ? R"({"time":")" : R"({"asset":)" + to_text(asset) + R"(,"time":")") {
   for (const std::string& sensor : sensors) keys_.push_back(to_text(sensor) + ':');
 }
 
 void MessageEncoder::encode(const Readings& readings, std::string& out) const {
   constexpr double kLargest = std::numeric_limits<double>::max();  // JSON has no infinity
   out += opening_;
-  out += format_time(readings.time);
+  append_time(readings.time, out);
   out += R"(","values":{)";
   for (std::size_t i = 0; i < readings.values.size(); ++i) {
     const double value = readings.values[i];

@@ -8,7 +8,7 @@
 
 namespace eigenwatch {
 
-// Writes one asset's readings as sensor messages.
+// Writes one asset's readings as sensor messages, or with an empty name those of a whole plant.
 class MessageEncoder {
  public:
   MessageEncoder(std::string_view asset, const std::vector<std::string>& sensors);

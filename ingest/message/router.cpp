@@ -192,22 +192,28 @@ void Router::route_to(std::size_t asset, const Report& report, std::span<const T
 
 void Router::route_by_tag(const Report& report, std::span<const TagReading> readings, Time time,
                           Routed& routed) {
-  std::map<std::size_t, std::vector<std::pair<std::size_t, double>>> by_asset;
+  std::vector<std::size_t> reached;
+  std::string joined;
   for (const auto& [tag, value] : readings) {
     // A sender that names itself something else is known only by "name.tag".
-    const std::string full =
-        report.asset.empty() ? std::string(tag) : std::string(report.asset).append(".").append(tag);
+    const std::string_view full =
+        report.asset.empty() ? tag : joined.assign(report.asset).append(".").append(tag);
     const std::vector<Target>& targets = owners(full, routed);
     for (const auto& [asset, slot] : targets) {
-      by_asset[asset].emplace_back(slot, value);
+      if (assets_[asset].share.empty()) reached.push_back(asset);
+      assets_[asset].share.emplace_back(slot, value);
       if (on_match) on_match(assets_[asset].rules.asset, full, &assets_[asset].slots[slot]);
     }
     if (targets.empty() && on_match) on_match("", full, nullptr);
     routed.unmatched += targets.empty() ? 1 : 0;
   }
-  if (by_asset.empty())
+  if (reached.empty())
     routed.reject(report.asset.empty() ? Rejection::kUnknownSensors : Rejection::kUnknownAsset);
-  for (const auto& [asset, values] : by_asset) deliver(asset, report, time, values, routed);
+  std::ranges::sort(reached);
+  for (const std::size_t asset : reached) {
+    deliver(asset, report, time, assets_[asset].share, routed);
+    assets_[asset].share.clear();
+  }
 }
 
 void Router::route(const Message& message, const Origin& origin, Routed& routed) {

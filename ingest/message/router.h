@@ -19,6 +19,13 @@ struct TagRules {
   std::optional<std::string> prefix;        // before the sensor's name
 };
 
+// Of assets' settings.
+std::vector<TagRules> tag_rules_of(const auto& assets) {
+  std::vector<TagRules> rules;
+  for (const auto& asset : assets) rules.push_back({asset.name, asset.tags, asset.tag_prefix});
+  return rules;
+}
+
 // Messages as readings. An entry's source is its asset, and its columns are that asset's slots.
 struct Routed {
   Batch batch;
@@ -67,6 +74,7 @@ class Router {
     StringMap<Slot> resolved;
     std::optional<std::uint64_t> sequence;
     Time newest = Time::min();
+    std::vector<std::pair<std::size_t, double>> share;  // of a report for many assets
     std::int64_t slots_credit = 0;  // reports that its slots served, less those that found no room
   };
   struct Target {

@@ -27,12 +27,8 @@ TEST_F(Backlog, AssetsInTurnGetTheEventsOfAReplayInBatchesOfAnySize) {
     ASSERT_TRUE(daemon.reaches(static_cast<double>(troubled().rows()), names.back()));
     daemon.stop();
     for (const std::string& name : names) {
-      std::vector<Json> events = audited_events();
-      std::erase_if(events, [&](const Json& event) { return event["asset"] != name; });
-      for (Json& event : events) event["sequence"] = event["asset_sequence"];
-      EXPECT_EQ(
-          events,
-          json_lines(succeed("replay troubled.csv --model pump-1.model.json --alerts - --asset " + name)))
+      const std::string alone = "replay troubled.csv --model pump-1.model.json --alerts - --asset " + name;
+      EXPECT_EQ(by_asset(audited_events())[name], by_asset(json_lines(succeed(alone))).at(name))
           << name << " in batches of " << size;
     }
   }

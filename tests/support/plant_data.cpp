@@ -37,6 +37,12 @@ Rows simulate(std::uint64_t seed, Index rows, const std::function<void(Plant&, I
   return result;
 }
 
+Rows simulate(Site& site, Index rows) {
+  Rows result(rows, site.names().size());
+  for (Index row = 0; row < rows; ++row) std::ranges::copy(site.next(), result.row(row).data());
+  return result;
+}
+
 Rows gaussian(std::uint64_t seed, Index rows, Index columns) {
   Random random(seed);
   Rows result(rows, columns);
@@ -137,9 +143,14 @@ Outcome watch(const Rows& rows, const std::shared_ptr<const PreparedModel>& mode
 }
 
 std::string to_csv(const Rows& rows, Index first_row) {
-  std::string text = fmt::format("time,{}\n", fmt::join(names_for(rows.cols()), ","));
+  return to_csv(rows, names_for(rows.cols()), 1s, first_row);
+}
+
+std::string to_csv(const Rows& rows, const std::vector<std::string>& names, Duration period,
+                   Index first_row) {
+  std::string text = fmt::format("time,{}\n", fmt::join(names, ","));
   for (Index row = 0; row < rows.rows(); ++row) {
-    text += format_time(time_of(first_row + row));
+    text += format_time(time_of(0) + (first_row + row) * period);
     for (Index column = 0; column < rows.cols(); ++column) {
       text += ',';
       if (!is_missing(rows(row, column))) append_number(rows(row, column), text);

@@ -9,6 +9,7 @@
 #include "core/monitor/monitor.h"
 #include "core/simulate/injection.h"
 #include "core/simulate/plant.h"
+#include "core/simulate/site.h"
 #include "core/train/trainer.h"
 
 // Simulated data, and shortcuts from it to models and events.
@@ -22,6 +23,7 @@ Index row_of(Time time);
 
 // `steer` may change the plant before each row.
 Rows simulate(std::uint64_t seed, Index rows, const std::function<void(Plant&, Index)>& steer = {});
+Rows simulate(Site& site, Index rows);
 Rows gaussian(std::uint64_t seed, Index rows, Index columns);
 
 const std::vector<std::string>& plant_names();
@@ -57,6 +59,8 @@ Outcome watch(Monitor& monitor, const Rows& rows, Index first_row = 0);
 Outcome watch(const Rows& rows, const std::shared_ptr<const PreparedModel>& model = plant_model());
 
 std::string to_csv(const Rows& rows, Index first_row = 0);
+std::string to_csv(const Rows& rows, const std::vector<std::string>& names, Duration period = 1s,
+                   Index first_row = 0);
 std::string notes_of(const Model& model);
 
 // The message of the Error that `action` throws, or "no error".

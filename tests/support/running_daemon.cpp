@@ -122,6 +122,15 @@ std::vector<Json> audited_events() {
   return events;
 }
 
+std::map<std::string, std::vector<Json>> by_asset(std::vector<Json> events) {
+  std::map<std::string, std::vector<Json>> result;
+  for (Json& event : events) {
+    event.erase("sequence");
+    result[event["asset"]].push_back(event);
+  }
+  return result;
+}
+
 std::string free_endpoint() { return fmt::format("tcp://127.0.0.1:{}", free_port()); }
 
 std::vector<Json> audit_records(const std::string& type) {

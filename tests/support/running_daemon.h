@@ -64,6 +64,9 @@ std::vector<Json> audit_records(const std::string& type);
 // The events of the audit log, as they were published.
 std::vector<Json> audited_events();
 
+// Each asset's events, in order and without their numbers among all.
+std::map<std::string, std::vector<Json>> by_asset(std::vector<Json> events);
+
 // What `replay` makes of a log, as pump-1.
 std::vector<Json> replayed(const std::string& log);
 

@@ -1,0 +1,119 @@
+#include <fmt/format.h>
+
+#include "cli/learning_arguments.h"
+#include "cli/terminal.h"
+#include "core/limits.h"
+#include "core/text.h"
+#include "ingest/log/tag_sheet.h"
+#include "replay/group_files.h"
+#include "store/model_file.h"
+
+namespace eigenwatch::cli {
+namespace {
+
+constexpr std::array<std::string_view, kNames<Apart>.size()> kReasonsApart{
+    "Related to nothing", "Related only to groups that are full", "Constant", "On/off tags or set-points",
+    "Empty, or counters"};
+
+std::string describe_proposal(const Proposal& proposal) {
+  std::string text;
+  for (const auto& [name, sensors, closeness] : proposal.assets) {
+    text += printable(fmt::format("{}, {}{}: {}", name, count_of(sensors.size(), "tag"),
+                                  closeness ? fmt::format(", closeness {:.2f}", *closeness) : "",
+                                  fmt::join(sensors, ", "))) +
+            '\n';
+  }
+  for (std::size_t reason = 0; reason < kReasonsApart.size(); ++reason) {
+    std::vector<std::string> names;
+    for (const auto& [name, why] : proposal.apart) {
+      if (why == static_cast<Apart>(reason)) names.push_back(name);
+    }
+    if (!names.empty())
+      text += printable(fmt::format("{}: {}", kReasonsApart[reason], fmt::join(names, ", "))) + '\n';
+  }
+  return text + fmt::format("{}, and {} in none.", count_of(proposal.assets.size(), "group"),
+                            count_of(proposal.apart.size(), "tag"));
+}
+
+void write_site(Log& log, const FitRequest& request, const Proposal& proposal, const Path& folder,
+                bool keeps_groups) {
+  if (proposal.assets.empty()) throw Error("no tags move together, so there is nothing to fit");
+  std::error_code failure;
+  std::filesystem::create_directories(folder / "models", failure);
+  if (failure) throw Error("cannot create {}: {}", (folder / "models").string(), failure.message());
+  if (!keeps_groups) write_file_atomically(folder / "groups.json", to_text(to_json(proposal), 2) + '\n');
+
+  ProgressBar bar("Fitting");
+  const auto write = [&](std::size_t asset, Model model) {
+    write_file_atomically(folder / model_file_of(proposal.assets[asset]),
+                          encode_model(std::move(model)).text);
+  };
+  const std::vector<std::string> failures = fit_assets(log, request, proposal.assets, write, std::ref(bar));
+  bar.erase();
+  for (std::size_t i = 0; i < failures.size(); ++i) {
+    if (!failures[i].empty()) say(fmt::format("Left out {}: {}", proposal.assets[i].name, failures[i]));
+  }
+  const auto fitted = static_cast<std::size_t>(std::ranges::count(failures, ""));
+  if (fitted == 0) throw Error("no group could be fitted");
+  write_file_atomically(folder / "eigenwatch.json", config_for(proposal.assets, failures));
+  say(fmt::format("Wrote {} and {}, which `replay --config` and `run --config` take.",
+                  count_of(fitted, "model"), (folder / "eigenwatch.json").string()));
+}
+
+// What a person may have edited is never written over. Returns whether the folder's groups are those to fit.
+bool check_folder(const Arguments& arguments, const Path& folder) {
+  std::error_code ignored;
+  const bool own_groups =
+      std::filesystem::equivalent(arguments.text("--groups").value_or(""), folder / "groups.json", ignored);
+  for (const Path& file : {folder / "eigenwatch.json", folder / "groups.json"}) {
+    if (std::filesystem::exists(file, ignored) && !(own_groups && file.filename() == "groups.json"))
+      throw Error("{} exists; remove it, or give another --out", file.string());
+  }
+  return own_groups;
+}
+
+void run_group(const Arguments& arguments) {
+  const auto most_tags =
+      static_cast<std::size_t>(arguments.whole("--max-size").value_or(GroupOptions().most_tags));
+  if (most_tags < 2 || most_tags > kMaxSensors) throw UsageError("--max-size takes 2 to {}", kMaxSensors);
+  const std::optional<std::string> folder = arguments.text("--out");
+  for (const char* option : {"--groups", "--tags", "--false-alarm-rate"}) {
+    if (arguments.flag(option) && !folder) throw UsageError("{} goes with --out", option);
+  }
+  const bool keeps_groups = folder && check_folder(arguments, *folder);
+  FitRequest request{.options = {.false_alarm_rate = false_alarm_rate_of(arguments)},
+                     .sampling = sampling_of(arguments),
+                     .settings = settings_of(arguments)};
+  if (const auto path = arguments.text("--tags"))
+    request.tag_sheet = read_tag_sheet(*path, arguments.text("--encoding"));
+  Proposal proposal = arguments.flag("--groups") ? load_proposal(arguments.required("--groups")) : Proposal();
+  Log log = open_log(arguments);
+  request.times = times_of(arguments, log);
+  request.tags = sensor_tags_without(log, arguments.list("--ignore"));
+
+  if (!arguments.flag("--groups")) {
+    ProgressBar bar("Grouping");
+    proposal = propose_assets(log, request, most_tags, std::ref(bar));
+  }
+  say(proposal.account);
+  print(arguments.flag("--json") ? to_text(to_json(proposal), 2) : describe_proposal(proposal));
+  if (folder) write_site(log, request, proposal, *folder, keeps_groups);
+}
+
+}  // namespace
+
+Command group_command() {
+  return {"group", "Find the assets among a plant's tags, and fit them all",
+          "eigenwatch group january.csv --out site",
+          with_log_options(with_learning_options({
+              {"--out", "DIR", "Fit every group, and write the models and a config here"},
+              {"--json", "", "Print the groups as JSON"},
+              {"--max-size", "N",
+               fmt::format("The most tags in a group (default: {})", GroupOptions().most_tags)},
+              {"--groups", "FILE", "Fit these groups, as --json prints them, instead of finding any"},
+              {"--tags", "FILE", "A CSV of descriptions, units, instrument ranges and aliases"},
+          })),
+          run_group};
+}
+
+}  // namespace eigenwatch::cli

@@ -1,0 +1,115 @@
+#include "core/group/grouping.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/error.h"
+#include "core/group/likeness.h"
+#include "core/group/spectral.h"
+#include "core/limits.h"
+#include "core/text.h"
+#include "core/train/columns.h"
+
+namespace eigenwatch {
+namespace {
+
+constexpr std::size_t kMostScales = 5;
+constexpr Duration kLongestBlock = std::chrono::hours(6);  // over longer ones, everything follows the day
+
+// A tag that varies, and what is no reading of it.
+struct Lively {
+  std::size_t tag = 0;
+  PlausibleRange range;
+  std::vector<double> codes;
+};
+
+std::vector<Lively> screen(TrainingSet sample, std::size_t threads, Grouping& result) {
+  sample.values = (sample.values.array().abs() < kAbsurd).select(sample.values, kNoValue);
+  const std::vector<std::vector<double>> codes = find_missing_codes(sample, threads);
+  for (Index column = 0; column < sample.columns(); ++column) {
+    for (const double code : codes[column]) std::ranges::replace(sample.values.col(column), code, kNoValue);
+  }
+  std::vector<Sensor> sensors(sample.columns());
+  Notes ignored;
+  const std::vector<Index> usable = assign_roles(sample, sensors, ignored);
+  std::vector<Lively> lively;
+  for (Index column = 0; column < sample.columns(); ++column) {
+    const auto tag = static_cast<std::size_t>(column);
+    if (!std::ranges::binary_search(usable, column)) {
+      result.apart.emplace_back(tag, Apart::kUnusable);
+    } else if (!sensors[tag].related()) {
+      result.apart.emplace_back(tag,
+                                sensors[tag].role == Role::kConstant ? Apart::kConstant : Apart::kSwitch);
+    } else {
+      lively.push_back({tag, plausible_range(sample.known(column)), codes[tag]});
+    }
+  }
+  return lively;
+}
+
+TrainingSet first_look(std::size_t tags, const SamplePass& pass, Duration period) {
+  Sketch sketch(static_cast<Index>(tags), 1, period);
+  pass(std::bind_front(&Sketch::add, &sketch));
+  return sketch.rows(0);
+}
+
+Likeness measure_likeness(const std::vector<Lively>& lively, const SamplePass& pass,
+                          const GroupOptions& options) {
+  std::size_t scales = 1;
+  for (Duration block = options.period; scales < kMostScales && block <= kLongestBlock / Sketch::kBlock;
+       ++scales)
+    block *= Sketch::kBlock;
+  Sketch sketch(std::ssize(lively), scales, options.period);
+  std::vector<double> row(lively.size());
+  pass([&](Time time, std::span<const double> sample) {
+    std::ranges::transform(lively, row.begin(), [&](const Lively& one) {
+      const double reading = sample[one.tag];
+      return one.range.holds(reading) && std::ranges::count(one.codes, reading) == 0 ? reading : kNoValue;
+    });
+    sketch.add(time, row);
+  });
+  return likeness_of(sketch, std::ssize(lively), options.threads);
+}
+
+// Moves the tags that find a group out of `rest`.
+void add_groups(const Eigen::MatrixXf& likeness, const std::vector<Lively>& lively, std::size_t most_tags,
+                TagSet& rest, Grouping& result) {
+  for (TagSet& members : spectral_groups(likeness, rest, most_tags)) {
+    std::ranges::sort(members);
+    Grouping::Group& group = result.groups.emplace_back();
+    for (const Index member : members) group.tags.push_back(lively[member].tag);
+    group.closeness = closeness_of(likeness, members);
+    std::erase_if(rest, [&](Index tag) { return std::ranges::binary_search(members, tag); });
+  }
+}
+
+}  // namespace
+
+Grouping group_tags(std::size_t tags, const SamplePass& pass, const GroupOptions& options) {
+  if (tags > kMaxGroupedTags)
+    throw Error("there are {}, and at most {} can be grouped at once", count_of(tags, "tag"),
+                kMaxGroupedTags);
+  TrainingSet sample = first_look(tags, pass, options.period);
+  if (sample.rows() < static_cast<Index>(kLeastRowsToGroup)) {
+    throw Error("{} cannot show which tags move together; it takes {}, and better thousands",
+                count_of(sample.rows(), "row"), kLeastRowsToGroup);
+  }
+  Grouping result;
+  const std::vector<Lively> lively = screen(std::move(sample), options.threads, result);
+  if (lively.empty()) return result;
+
+  const Likeness likeness = measure_likeness(lively, pass, options);
+  TagSet rest(lively.size());
+  std::iota(rest.begin(), rest.end(), 0);
+  add_groups(likeness.own, lively, options.most_tags, rest, result);
+  // Tags that follow nothing but a shared cause can still check each other.
+  add_groups(likeness.whole, lively, options.most_tags, rest, result);
+  for (const Index tag : rest)
+    result.apart.emplace_back(lively[tag].tag,
+                              likeness.own.col(tag).isZero() ? Apart::kUnrelated : Apart::kNoRoom);
+  std::ranges::sort(result.groups, {}, &Grouping::Group::tags);
+  std::ranges::sort(result.apart);
+  return result;
+}
+
+}  // namespace eigenwatch

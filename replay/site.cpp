@@ -1,0 +1,91 @@
+#include "replay/site.h"
+
+#include <map>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "ingest/message/router.h"
+#include "store/model_file.h"
+
+namespace eigenwatch {
+namespace {
+
+void load_models(const Config& config, const std::optional<std::string>& only,
+                 std::vector<ReplayRequest>& requests) {
+  std::map<Path, std::shared_ptr<const PreparedModel>> loaded;
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    const AssetSettings& asset = config.assets[i];
+    if (!asset.model || asset.name != only.value_or(asset.name)) continue;
+    std::shared_ptr<const PreparedModel>& model = loaded[*asset.model];
+    try {
+      if (!model) model = std::make_shared<PreparedModel>(load_model(*asset.model).model);
+    } catch (const Error& error) {
+      throw Error("assets.{}.model: {}", asset.name, error.what());
+    }
+    requests[i].model = model;
+  }
+}
+
+// Shows each of the log's tags to a router, as a message.
+void route_tags(const Log& log, Router& router, std::optional<std::size_t> only,
+                std::vector<ReplayRequest>& requests) {
+  Routed ignored;
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    if (requests[i].model) router.expect(i, requests[i].model->model->known_names(), false, ignored);
+  }
+  std::size_t tag = 0;
+  router.on_match = [&](std::string_view asset, std::string_view /*tag*/, const std::string* sensor) {
+    if (sensor == nullptr) return;
+    ReplayRequest& request = requests[*router.find_asset(asset)];
+    if (!request.selection) request.selection = Selection(log.tags().size());
+    (*request.selection)[tag] = request.model->model->find_sensor(*sensor);
+  };
+  for (; tag < log.tags().size(); ++tag) {
+    const std::string_view name = log.tags()[tag];
+    const std::size_t mark = name.find(kAssetMark);
+    const Report report{.asset = name.substr(0, mark == std::string_view::npos ? 0 : mark), .count = 1};
+    router.route({{report}, {{name.substr(mark + 1), 0}}}, {.asset = only}, ignored);
+  }
+}
+
+}  // namespace
+
+SiteReplay plan_replay(const Log& log, const Config& config, const ReplayRequest& common,
+                       const std::optional<std::string>& only) {
+  Router router(tag_rules_of(config.assets));
+  if (only && !router.find_asset(*only)) throw Error("{} has no asset {}", config.file.string(), *only);
+  std::vector<ReplayRequest> requests(config.assets.size(), common);
+  load_models(config, only, requests);
+  route_tags(log, router, only ? router.find_asset(*only) : std::nullopt, requests);
+
+  SiteReplay plan;
+  std::vector<std::string> learning;
+  std::vector<std::string> absent;
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    const AssetSettings& asset = config.assets[i];
+    if (asset.name != only.value_or(asset.name)) continue;
+    if (!requests[i].selection) {
+      (asset.model ? absent : learning).push_back(asset.name);
+      continue;
+    }
+    ReplayRequest& request = plan.requests.emplace_back(std::move(requests[i]));
+    request.asset = asset.name;
+    if (!request.max_age) request.max_age = asset.max_age;
+    if (!request.silence) request.silence = asset.silence;
+  }
+  if (!learning.empty())
+    plan.notes.push_back(fmt::format("Left out, with no model file: {}.", list_of(learning)));
+  if (!absent.empty())
+    plan.notes.push_back(fmt::format("Left out, with no tag in the log: {}.", list_of(absent)));
+  if (plan.requests.empty() && absent.empty())
+    throw Error("{} has no model file to replay", list_of(learning));
+  if (plan.requests.empty()) {
+    throw Error("none of the log's tags, {}, is a sensor of {}{}", list_of(log.tags()), list_of(absent),
+                absent.size() > 1
+                    ? ". If several assets have the same sensors, say whose log it is with --asset"
+                    : "");
+  }
+  return plan;
+}
+
+}  // namespace eigenwatch
