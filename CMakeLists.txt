@@ -75,7 +75,8 @@ eigenwatch_library(web PUBLIC eigenwatch::io)
 include(cmake/Embed.cmake)
 eigenwatch_library(replay PUBLIC eigenwatch::ingest eigenwatch::store eigenwatch::web)
 eigenwatch_library(daemon PUBLIC eigenwatch::config eigenwatch::ingest eigenwatch::store eigenwatch::web PkgConfig::prometheus
-                   PRIVATE cppzmq spdlog::spdlog PkgConfig::httplib PkgConfig::mosquitto PkgConfig::systemd)
+                   PRIVATE cppzmq spdlog::spdlog PkgConfig::httplib PkgConfig::mosquitto PkgConfig::nats
+                           PkgConfig::systemd)
 # cpp-httplib brings in a macro, _res, that breaks Eigen if that comes later.
 set_source_files_properties(daemon/http/client.cpp daemon/http/server.cpp daemon/transport/hook.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,11 +1,14 @@
+#include <set>
 #include <thread>
 
 #include "cli/curve_arguments.h"
 #include "cli/log_arguments.h"
+#include "cli/nats_arguments.h"
 #include "cli/terminal.h"
 #include "core/limits.h"
 #include "core/text.h"
 #include "daemon/clock.h"
+#include "daemon/transport/nats_ports.h"
 #include "daemon/transport/zmq_sender.h"
 #include "ingest/message/encoder.h"
 
@@ -32,6 +35,60 @@ class Pacer {
   std::chrono::duration<double> due_{};
 };
 
+// Returns how many messages it gave to `send`.
+std::size_t play(Log& log, const std::string& asset, std::optional<double> speed,
+                 const std::function<void(std::string_view)>& send) {
+  const std::vector<std::size_t> tags = log.sensor_tags();
+  std::vector<std::string> names;
+  for (const std::size_t tag : tags) names.push_back(log.tags()[tag]);
+  const MessageEncoder encoder(asset, names);
+  Pacer pacer(speed);
+  ProgressBar bar("Sending");
+  std::string message;
+  std::size_t sent = 0;
+  const auto take = [&](const Readings& readings) {
+    message.clear();
+    encoder.encode(readings, message);
+    pacer.wait_for(readings.time);
+    send(message);
+    ++sent;
+  };
+  log.read(select_tags(log, tags), take, std::ref(bar));
+  return sent;
+}
+
+// The subject that the asset's readings go to, or without an asset the one that all of the config's share.
+std::string feed_of(const std::optional<Config>& config, const std::string& asset) {
+  std::set<std::string> feeds;
+  for (const AssetSettings& one : config ? config->assets : std::vector<AssetSettings>()) {
+    if (asset.empty() || one.name == asset) feeds.insert(one.feed);
+  }
+  if (feeds.size() == 1) return *feeds.begin();
+  if (asset.empty()) throw UsageError("a fleet needs --asset, or a --config whose assets have one feed");
+  if (config) throw Error("{} has no asset {}", config->file.string(), asset);
+  return asset;
+}
+
+// Each message waits to be stored, so at full speed they go in batches.
+std::size_t play_to_fleet(const Arguments& arguments, Log& log, const std::string& asset,
+                          std::optional<double> speed, Duration patience) {
+  constexpr std::size_t kBatchBytes = 128 << 10;
+  const auto [settings, config] = fleet_at(arguments.required("--to"), arguments);
+  const std::string feed = feed_of(config, asset);
+  NatsSender sender(settings, patience);
+  std::string batch;
+  const auto flush = [&] {
+    if (!batch.empty()) sender.send(feed, std::exchange(batch, {}) + ']');
+  };
+  const std::size_t sent = play(log, asset, speed, [&](std::string_view message) {
+    if (batch.size() + message.size() > kBatchBytes) flush();
+    (batch += batch.empty() ? '[' : ',') += message;
+    if (speed) flush();
+  });
+  flush();
+  return sent;
+}
+
 void run_send(const Arguments& arguments) {
   const std::optional<double> speed =
       arguments.text("--speed").value_or("max") == "max" ? std::nullopt : arguments.number("--speed");
@@ -42,31 +99,19 @@ void run_send(const Arguments& arguments) {
   const ZmqSettings settings{arguments.text("--socket").value_or("push"), arguments.flag("--bind"),
                              arguments.required("--to"), curve_of(arguments)};
   if (settings.socket != "push" && settings.socket != "pub") throw UsageError("--socket takes push or pub");
-  const Duration patience = arguments.duration("--wait").value_or(std::chrono::seconds(10));
+  const Duration patience = std::min<Duration>(
+      arguments.duration("--wait").value_or(std::chrono::seconds(10)), std::chrono::days(1));
 
   Log log = open_log(arguments);
-  const std::vector<std::size_t> tags = log.sensor_tags();
-  std::vector<std::string> names;
-  for (const std::size_t tag : tags) names.push_back(log.tags()[tag]);
-  const MessageEncoder encoder(asset, names);
-  ZmqSender sender(settings, std::chrono::ceil<std::chrono::milliseconds>(
-                                 std::min<Duration>(patience, std::chrono::days(1))));
-  const std::string topic = settings.socket == "pub" ? asset : "";
-
-  Pacer pacer(speed);
-  ProgressBar bar("Sending");
-  std::string message;
   std::size_t sent = 0;
-  const auto send = [&](const Readings& readings) {
-    message.clear();
-    encoder.encode(readings, message);
-    pacer.wait_for(readings.time);
-    sender.send(topic, message);
-    ++sent;
-  };
-  log.read(select_tags(log, tags), send, std::ref(bar));
-  sender.finish();
-  bar.erase();
+  if (is_nats(settings.endpoint)) {
+    sent = play_to_fleet(arguments, log, asset, speed, patience);
+  } else {
+    ZmqSender sender(settings, std::chrono::ceil<std::chrono::milliseconds>(patience));
+    sent = play(log, asset, speed,
+                std::bind_front(&ZmqSender::send, &sender, settings.socket == "pub" ? asset : ""));
+    sender.finish();
+  }
   say(log.account());
   print(fmt::format("Sent {} to {}{}.", count_of(sent, "message"), settings.endpoint,
                     asset.empty() ? "" : ", as " + asset));
@@ -78,7 +123,9 @@ Command send_command() {
   return {"send", "Play a log into a running daemon",
           "eigenwatch send february.csv --to tcp://127.0.0.1:5560 --asset pump-1 --speed 60",
           with_log_options(with_curve_options(
-              {{"--to", "ENDPOINT", "The daemon's ZeroMQ input", Option::kRequired},
+              {{"--to", "ENDPOINT", "The daemon's ZeroMQ input, or a fleet's nats://HOST:PORT",
+                Option::kRequired},
+               {"--config", "FILE", "A fleet's settings, for its name, credentials and feeds"},
                {"--asset", "NAME", "The asset that the log is of (default: each tag finds its own)"},
                {"--speed", "X|max", "A multiple of the log's own pace (default: max)"},
                {"--socket", "push|pub", "push for a pull input, pub for a sub input (default: push)"},

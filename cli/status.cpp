@@ -1,5 +1,6 @@
 #include "cli/remote.h"
 #include "cli/terminal.h"
+#include "core/text.h"
 #include "io/user_text.h"
 
 namespace eigenwatch::cli {
@@ -46,6 +47,13 @@ void run_status(const Arguments& arguments) {
   Json all = ask_daemon(arguments, "/api/assets");
   if (arguments.flag("--json")) return print(to_text(all, 2));
   if (all["trouble"].is_string()) print("The daemon is in trouble: " + all["trouble"].get<std::string>());
+  if (const Json& fleet = all["fleet"]; fleet.is_object()) {
+    print(printable(fmt::format("{} holds {} of the {} of the fleet {}, whose daemons are {}.",
+                                fleet["daemon"].get<std::string>(), all["assets"].size(),
+                                count_of(all["assets"].size() + fleet["elsewhere"].size(), "asset"),
+                                fleet["name"].get<std::string>(),
+                                fleet["daemons"].empty() ? "not known" : list_of(fleet["daemons"], 20))));
+  }
   for (const Json& alert : all["input_alerts"]) print(alert_line(alert));
   auto& assets = all["assets"].get_ref<Json::array_t&>();
   std::ranges::stable_sort(assets, std::greater(),

@@ -2,32 +2,53 @@
 
 #include "cli/curve_arguments.h"
 #include "cli/event_feed.h"
+#include "cli/nats_arguments.h"
 #include "cli/terminal.h"
 #include "config/config.h"
 #include "core/text.h"
 #include "daemon/clock.h"
 #include "daemon/http/client.h"
 #include "daemon/signals.h"
+#include "daemon/transport/nats_names.h"
+#include "store/ledger.h"
 
 namespace eigenwatch::cli {
 namespace {
 
 using namespace std::chrono_literals;
 
+class Printer {
+ public:
+  explicit Printer(const Arguments& arguments)
+      : asset_(arguments.text("--asset")),
+        left_(arguments.whole("--count")),
+        as_json_(arguments.flag("--json") || isatty(STDOUT_FILENO) == 0) {}
+
+  [[nodiscard]] bool is_done() const { return left_ == 0; }
+
+  void print(Json event, std::uint64_t sequence) {
+    if (is_done() || (asset_ && event.value("asset", Json()) != *asset_)) return;
+    if (sequence > 0) event["sequence"] = sequence;
+    cli::print(as_json_ ? to_text(event) : event_line(event));
+    if (left_) --*left_;
+  }
+
+ private:
+  std::optional<std::string> asset_;
+  std::optional<int> left_;
+  bool as_json_;
+};
+
 // Prints events in order and once each. It fetches those that it missed, or else says that it did.
 class Tail {
  public:
-  explicit Tail(const Arguments& arguments)
-      : asset_(arguments.text("--asset")),
-        left_(arguments.whole("--count")),
-        as_json_(arguments.flag("--json") || isatty(STDOUT_FILENO) == 0),
-        last_(arguments.whole("--after")) {
+  explicit Tail(const Arguments& arguments) : printer_(arguments), last_(arguments.whole("--after")) {
     if (arguments.flag("--config"))
       state_dir_ = load_config(arguments.required("--config"), Secrets::kSkip).state_dir;
     if (last_ && !state_dir_) throw UsageError("--after needs --config, to find the daemon's HTTP server");
   }
 
-  [[nodiscard]] bool is_done() const { return left_ == 0; }
+  [[nodiscard]] bool is_done() const { return printer_.is_done(); }
 
   void take(const Json& event) {
     if (!event.is_object()) return;
@@ -63,21 +84,45 @@ class Tail {
                       state_dir_ ? "" : " With --config they would be fetched."));
     }
     last_ = sequence;
-    if (is_done() || (asset_ && event.value("asset", Json()) != *asset_)) return;
-    print(as_json_ ? to_text(event) : event_line(event));
-    if (left_) --*left_;
+    printer_.print(event, sequence);
   }
 
-  std::optional<std::string> asset_;
-  std::optional<int> left_;
-  bool as_json_;
+  Printer printer_;
   std::optional<std::uint64_t> last_;
   std::optional<Path> state_dir_;
   std::uint64_t fetched_ = 0;  // up to here, the subscription brings nothing new
   std::string trouble_;
 };
 
+// The stream keeps every record, under a number of its own.
+void tail_fleet(const Arguments& arguments) {
+  const NatsSettings settings = fleet_at(arguments.required("ENDPOINT"), arguments).first;
+  const std::string stream = NatsNames{settings.name}.events_stream();
+  NatsLink link(settings);
+  Printer printer(arguments);
+  const Wakeup& signals = catch_signals();
+  std::optional<std::uint64_t> last = arguments.whole("--after");
+  for (std::string trouble; !printer.is_done() && !is_stop_requested() && !take_reload_request();) {
+    try {
+      const NatsLink::Extent extent = link.extent(stream);
+      if (!last) say(fmt::format("Waiting for events in {}; Ctrl-C ends.", stream));
+      last = std::max(last.value_or(extent.last_sequence) + 1, extent.first_sequence) - 1;
+      for (; *last < extent.last_sequence && !printer.is_done() && !is_stop_requested(); ++*last) {
+        Json record = try_parse_json(link.at(stream, *last + 1).value_or(""));
+        if (record.is_object() && record["type"] == "alert")
+          printer.print(event_in(std::move(record)), *last + 1);
+      }
+      trouble.clear();
+    } catch (const BrokerTrouble& error) {
+      if (std::exchange(trouble, error.what()) != trouble)
+        say(fmt::format("Cannot read {} yet: {}", stream, trouble));
+    }
+    if (!printer.is_done()) wait_for_any({signals.descriptor()}, 250ms);
+  }
+}
+
 void run_tail(const Arguments& arguments) {
+  if (is_nats(arguments.required("ENDPOINT"))) return tail_fleet(arguments);
   Tail tail(arguments);
   const Wakeup& signals = catch_signals();
   // Every asset's events are taken, as only together do they show a gap.
@@ -96,16 +141,18 @@ void run_tail(const Arguments& arguments) {
 }  // namespace
 
 Command tail_command() {
-  return {
-      "tail", "Print alert events as a daemon publishes them", "eigenwatch tail tcp://127.0.0.1:5561",
-      with_curve_options({{"ENDPOINT", "ENDPOINT", "The daemon's ZeroMQ output", Option::kRequired},
-                          {"--asset", "NAME", "Only this asset's"},
-                          {"--count", "N", "End after this many"},
-                          {"--json", "", "As JSON Lines, which is the default unless writing to a terminal"},
-                          {"--config", "FILE", "The daemon's settings, to fetch missed events over HTTP"},
-                          {"--after", "N", "Begin with the events after this sequence number"},
-                          {"--bind", "", "Listen, for a daemon that connects"}}),
-      run_tail};
+  return {"tail", "Print alert events as a daemon publishes them", "eigenwatch tail tcp://127.0.0.1:5561",
+          with_curve_options(
+              {{"ENDPOINT", "ENDPOINT", "The daemon's ZeroMQ output, or a fleet's nats://HOST:PORT",
+                Option::kRequired},
+               {"--asset", "NAME", "Only this asset's"},
+               {"--count", "N", "End after this many"},
+               {"--json", "", "As JSON Lines, which is the default unless writing to a terminal"},
+               {"--config", "FILE",
+                "The daemon's settings, to fetch missed events over HTTP, or for a fleet's credentials"},
+               {"--after", "N", "Begin with the events after this sequence number"},
+               {"--bind", "", "Listen, for a daemon that connects"}}),
+          run_tail};
 }
 
 }  // namespace eigenwatch::cli

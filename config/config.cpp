@@ -46,6 +46,7 @@ AssetSettings parse_asset(const std::string& name, Section& assets, const Surrou
   AssetSettings settings{.name = name,
                          .model = around.path(*section, "model"),
                          .tag_prefix = section->text("tag_prefix"),
+                         .feed = section->text("feed").value_or(name),
                          .max_age = section->duration("max_age"),
                          .silence = section->duration("silence"),
                          .publish_values = section->flag("publish_values").value_or(false)};
@@ -62,6 +63,7 @@ AssetSettings parse_asset(const std::string& name, Section& assets, const Surrou
     settings.adapt.samples = 0;
   }
   section->finish();
+  if (settings.feed.empty()) section->refuse("feed", "must not be empty");
   if (settings.model.has_value() == settings.learn.has_value())
     section->refuse("", R"(needs either a "model" file or "learn": true)");
   return settings;
@@ -86,6 +88,26 @@ AuditSettings parse_audit(Section section, const Surroundings& around) {
   settings.file_bytes = file_bytes(section, settings.file_bytes);
   section.finish();
   return settings;
+}
+
+void check_fleet(const Section& root, Config& config) {
+  const auto is_nats = [](const InputSettings& input) {
+    return std::holds_alternative<NatsSettings>(input.transport);
+  };
+  if (std::ranges::none_of(config.inputs, is_nats)) return;
+  if (config.inputs.size() > 1)
+    root.refuse("inputs",
+                "can have nothing beside a nats input, as any daemon of a fleet may hold any asset");
+  if (config.record) root.refuse("record", "does not go with a nats input, whose stream keeps the readings");
+  for (const OutputSettings& output : config.outputs) {
+    const auto* nats = std::get_if<NatsSettings>(&output.transport);
+    if (nats != nullptr && nats->name == config.fleet()->name)
+      root.refuse("outputs", "needs no nats output of the input's name: a fleet's events go there anyway");
+  }
+  // Each is sent whole, and what came after the last is simply read again.
+  if (!root.has("checkpoint_every")) config.checkpoint_every = std::chrono::minutes(1);
+  if (config.checkpoint_every > config.fleet()->keep / 2)
+    root.refuse("checkpoint_every", "must be at most half of the input's keep");
 }
 
 Config parse_root(Section root, const Surroundings& around) {
@@ -116,6 +138,7 @@ Config parse_root(Section root, const Surroundings& around) {
   if (http) config.http = connections.http(*http);
   if (record) config.record = parse_record(*record);
   if (audit) config.audit = parse_audit(*audit, around);
+  check_fleet(root, config);
   return config;
 }
 

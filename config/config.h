@@ -34,6 +34,7 @@ struct AssetSettings {
   std::optional<LearnSettings> learn;
   std::map<std::string, std::string> tags;  // a gateway's name for each sensor
   std::optional<std::string> tag_prefix;
+  std::string feed;  // in a fleet: the subject that its readings come on
   std::optional<Duration> max_age;
   std::optional<Duration> silence;
   bool publish_values = false;
@@ -64,6 +65,11 @@ struct Config {
   AuditSettings audit;
   Duration checkpoint_every = std::chrono::seconds(10);
   std::vector<AssetSettings> assets;
+
+  // Null unless its input is JetStream.
+  [[nodiscard]] const NatsSettings* fleet() const {
+    return std::get_if<NatsSettings>(&inputs.front().transport);
+  }
 };
 
 enum class Secrets {

@@ -9,6 +9,7 @@
 #include "config/secret.h"
 #include "core/error.h"
 #include "io/digest.h"
+#include "io/user_text.h"
 
 namespace eigenwatch {
 namespace {
@@ -37,9 +38,20 @@ std::string read_token(const Path& path) { return read_secret(path); }
 
 }  // namespace
 
+std::optional<std::string> nats_server_in(std::string_view text) {
+  if (text.starts_with("nats://")) text.remove_prefix(7);
+  std::string address(text);
+  if (text.find(':') == std::string_view::npos || text.ends_with(']')) address += ":4222";
+  const std::optional<HttpSettings> parts = split_address(address);
+  if (!parts || parts->port == 0 || text.find_first_of("@/, ") != std::string_view::npos) return std::nullopt;
+  return "nats://" + address;
+}
+
 std::string address_of(const Transport& transport) {
   if (const auto* zmq = std::get_if<ZmqSettings>(&transport)) return zmq->endpoint;
   if (const auto* hook = std::get_if<HookSettings>(&transport)) return hook->name;
+  if (const auto* nats = std::get_if<NatsSettings>(&transport))
+    return nats->servers.front() + '/' + nats->name;
   const auto& mqtt = std::get<MqttSettings>(transport);
   return fmt::format("mqtt{}://{}:{}", mqtt.tls ? "s" : "", mqtt.host, mqtt.port);
 }
@@ -95,10 +107,10 @@ ZmqSettings ConnectionParser::zmq(Section& section, const std::vector<std::strin
   return settings;
 }
 
-MqttSettings ConnectionParser::mqtt(Section& section, std::string_view role) {
-  MqttSettings settings{.host = section.required_text("host"),
-                        .username = section.text("username"),
-                        .password = around_.secret(section, "password_file", read_password)};
+void ConnectionParser::read_login(Section& section, auto& settings) const {
+  settings.username = section.text("username");
+  settings.password = around_.secret(section, "password_file", read_password);
+  if (settings.password && !settings.username) section.refuse("password_file", "needs a username");
   if (std::optional<Section> tls = section.section("tls")) {
     settings.tls = true;
     for (const auto& [key, file] : {std::pair{"ca_file", &settings.ca_file},
@@ -111,10 +123,34 @@ MqttSettings ConnectionParser::mqtt(Section& section, std::string_view role) {
     if (settings.cert_file.has_value() != settings.key_file.has_value())
       tls->refuse("", "needs cert_file and key_file together");
   }
+}
+
+NatsSettings ConnectionParser::nats(Section& section) const {
+  NatsSettings settings{.replicas = section.count("replicas", 1, 5),
+                        .token = around_.secret(section, "token_file", read_password),
+                        .credentials_file = around_.path(section, "credentials_file")};
+  around_.secret(section, "credentials_file", read_password);
+  read_login(section, settings);
+  settings.name = section.text("name").value_or(settings.name);
+  settings.keep = section.duration("keep").value_or(settings.keep);
+  const std::vector<std::string> servers = section.texts("servers");
+  section.finish();
+  for (const std::string& server : servers) settings.servers.push_back(nats_server_in(server).value_or(""));
+  if (servers.empty() || std::ranges::count(settings.servers, "") > 0)
+    section.refuse("servers", R"(must list the cluster's servers, like ["nats-1:4222"], with no password)");
+  const auto is_plain = [](char c) { return is_letter(c) || is_digit(c) || c == '-' || c == '_'; };
+  if (settings.name.empty() || settings.name.size() > 32 || !std::ranges::all_of(settings.name, is_plain))
+    section.refuse("name", "must be 1 to 32 letters, digits, - and _");
+  if (settings.keep < std::chrono::minutes(10)) section.refuse("keep", "must be 10m or longer");
+  return settings;
+}
+
+MqttSettings ConnectionParser::mqtt(Section& section, std::string_view role) {
+  MqttSettings settings{.host = section.required_text("host")};
+  read_login(section, settings);
   settings.port = static_cast<int>(section.count("port", 1, 65535).value_or(settings.tls ? 8883 : 1883));
   settings.client_id = section.text("client_id").value_or(default_client_id(role));
   section.finish();
-  if (settings.password && !settings.username) section.refuse("password_file", "needs a username");
   return settings;
 }
 
@@ -159,8 +195,10 @@ std::string ConnectionParser::default_client_id(std::string_view role) {
 }
 
 InputSettings ConnectionParser::input(Section& section) {
+  const std::string type = section.choice("type", {"zmq", "mqtt", "nats"});
+  if (type == "nats") return {nats(section)};
   InputSettings settings{.topics = section.texts("topics"), .asset = section.text("asset")};
-  if (section.choice("type", {"zmq", "mqtt"}) == "zmq") {
+  if (type == "zmq") {
     const ZmqSettings socket = zmq(section, {"pull", "sub"});
     if (socket.socket == "pull" && !settings.topics.empty())
       section.refuse("topics", "goes with a sub socket");
@@ -174,7 +212,8 @@ InputSettings ConnectionParser::input(Section& section) {
 }
 
 OutputSettings ConnectionParser::output(Section& section) {
-  const std::string type = section.choice("type", {"zmq", "mqtt", "webhook", "alertmanager"});
+  const std::string type = section.choice("type", {"zmq", "mqtt", "nats", "webhook", "alertmanager"});
+  if (type == "nats") return {nats(section)};
   if (type == "zmq") return {zmq(section, {"pub"})};
   if (type != "mqtt") return {hook(section, type == "alertmanager")};
   const std::string prefix = section.text("topic").value_or("eigenwatch");

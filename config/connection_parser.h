@@ -20,6 +20,8 @@ class ConnectionParser {
                           std::string_view remedy) const;
   [[nodiscard]] CurveSettings curve(Section section) const;
   ZmqSettings zmq(Section& section, const std::vector<std::string>& sockets) const;
+  void read_login(Section& section, auto& settings) const;
+  NatsSettings nats(Section& section) const;
   MqttSettings mqtt(Section& section, std::string_view role);
   HookSettings hook(Section& section, bool is_alertmanager) const;
   std::string default_client_id(std::string_view role);

@@ -44,6 +44,26 @@ struct MqttSettings {
   bool operator==(const MqttSettings&) const = default;
 };
 
+struct NatsSettings {
+  std::vector<std::string> servers;  // "nats://host:port"
+  std::string name = "eigenwatch";   // with which its subjects, streams and buckets begin
+  std::optional<int> replicas;
+  Duration keep = std::chrono::days(1);  // of readings
+  std::optional<std::string> username;
+  std::optional<std::string> password;
+  std::optional<std::string> token;
+  std::optional<Path> credentials_file;
+  bool tls = false;
+  std::optional<Path> ca_file;
+  std::optional<Path> cert_file;
+  std::optional<Path> key_file;
+
+  bool operator==(const NatsSettings&) const = default;
+};
+
+// "nats://host:port" from that, "host:port" or "host". Null for anything else.
+std::optional<std::string> nats_server_in(std::string_view text);
+
 struct HookSettings {
   bool is_alertmanager = false;
   std::string origin;  // "https://host:port"
@@ -56,7 +76,7 @@ struct HookSettings {
   bool operator==(const HookSettings&) const = default;
 };
 
-using Transport = std::variant<ZmqSettings, MqttSettings, HookSettings>;
+using Transport = std::variant<ZmqSettings, MqttSettings, NatsSettings, HookSettings>;
 
 // Its address, for messages and metrics.
 std::string address_of(const Transport& transport);

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "core/text.h"
+#include "daemon/fleet/fleet_watch.h"
 #include "daemon/service.h"
 #include "daemon/signals.h"
 #include "daemon/transport/mqtt_ports.h"
@@ -44,6 +45,7 @@ std::vector<std::string> check_daemon(const Config& config) {
                                         count_of(ready.model().sensors.size(), "sensor"))
                           : fmt::format("{}: learns from its first {}", asset.name,
                                         count_of(asset.learn->samples, "sample")));
+    if (config.fleet() != nullptr) lines.back() += ", on " + readings_subject(config, asset);
   }
   return lines;
 }

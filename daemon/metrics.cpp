@@ -42,6 +42,8 @@ std::map<Count, Series> counters() {
         {"kind"},
         "Checkpoints, alerts' trends and batches of the recording that could not be written."}},
       {Count::kStalled, {"stalled_seconds", {"stage"}, "Time spent waiting for room in this stage's queue."}},
+      {Count::kMoves,
+       {"feed_moves", {"kind"}, "Feeds that this daemon of a fleet has taken, handed on or lost."}},
       {Count::kReloads, {"reloads", {"result"}, "Reloads of the config."}},
       {Count::kJournalDropped,
        {"journal_lines_dropped", {}, "Lines that standard error did not take in time."}},
@@ -84,6 +86,12 @@ std::map<Level, Series> gauges() {
        {"candidate_shift_ratio",
         {"asset"},
         "The candidate's largest shift of a sensor, where 1 would raise an alert."}},
+      {Level::kHeld, {"asset_held", {"asset"}, "1 for each asset of a fleet that this daemon holds."}},
+      {Level::kFleetDaemons,
+       {"fleet_daemons", {"fleet"}, "The daemons present; 0 while this one cannot use JetStream."}},
+      {Level::kFleetAssets, {"fleet_assets", {"fleet"}, "The assets in the config, wherever they are held."}},
+      {Level::kFleetBacklog,
+       {"fleet_backlog", {"fleet"}, "Messages that wait in the stream for this daemon."}},
       {Level::kBuild, {"build_info", {"version"}, "The version that is running."}},
   };
 }

@@ -32,6 +32,7 @@ enum class Count {
   kStalled,
   kReloads,
   kJournalDropped,
+  kMoves,
 };
 enum class Level {
   kQueue,
@@ -55,6 +56,10 @@ enum class Level {
   kDriftAngle,
   kDriftShift,
   kBuild,
+  kHeld,
+  kFleetDaemons,
+  kFleetAssets,
+  kFleetBacklog,
 };
 
 // Every label comes from the config or a fixed list, so no message can add a series. Thread-safe.

@@ -1,11 +1,9 @@
 #include "daemon/receiver.h"
 
-#include <fmt/core.h>
-
 #include <utility>
 
-#include "daemon/journal.h"
 #include "daemon/transport/mqtt_ports.h"
+#include "daemon/transport/nats_ports.h"
 #include "daemon/transport/rewire.h"
 #include "daemon/transport/zmq_ports.h"
 
@@ -29,7 +27,7 @@ bool Receiver::Inlet::takes(const InputSettings& wanted) {
 }
 
 Receiver::Receiver(const Config& config, Metrics& metrics, bool lasting, Sink sink)
-    : metrics_(metrics), lasting_(lasting), sink_(std::move(sink)), router_({}) {
+    : metrics_(metrics), lasting_(lasting), sink_(std::move(sink)), intake_(metrics), router_({}) {
   router_.on_report = [this] {
     if (arrivals_.routed.batch.values.size() >= 2 * kValuesPerBatch) pass_on();
   };
@@ -39,8 +37,10 @@ Receiver::Receiver(const Config& config, Metrics& metrics, bool lasting, Sink si
 
 std::unique_ptr<Receiver::Inlet> Receiver::open(const InputSettings& settings) const {
   const auto* zmq = std::get_if<ZmqSettings>(&settings.transport);
+  const auto* nats = std::get_if<NatsSettings>(&settings.transport);
   std::unique_ptr<InputPort> port =
-      zmq != nullptr
+      nats != nullptr ? overhear_nats(*nats)
+      : zmq != nullptr
           ? open_zmq_input(*zmq, settings.topics,
                            [&refused = metrics_(Count::kRefusedConnections)] { refused.Increment(); })
           : open_mqtt_input(std::get<MqttSettings>(settings.transport), settings.topics, lasting_);
@@ -70,33 +70,8 @@ void Receiver::expect(const std::string& asset, std::vector<std::string> sensors
   expectations_.push_back({asset, std::move(sensors), open});
 }
 
-void Receiver::take(const Delivery& delivery, std::optional<std::size_t> asset) {
-  Routed& routed = arrivals_.routed;
-  const auto before = routed.rejected;
-  if (delivery.retained || delivery.malformed) {
-    routed.reject(delivery.retained ? Rejection::kRetained : Rejection::kBadShape);
-  } else {
-    const Message& message = decoder_.decode(delivery.payload, delivery.topic);
-    const bool timed =
-        std::ranges::all_of(message.reports, [](const Report& report) { return report.time.has_value(); });
-    router_.route(message, {delivery.topic, asset, timed ? Time() : wall_now()}, routed);
-  }
-  // The first of each kind is shown, and the rest only counted, so that bad input cannot flood the journal.
-  for (std::size_t reason = 0; routed.rejected != before && reason < before.size(); ++reason) {
-    if (routed.rejected[reason] <= before[reason] || std::exchange(explained_[reason], true)) continue;
-    log_warning(fmt::format("Skipped a message ({}); more like it are only counted: {}",
-                            kNames<Rejection>[reason], excerpt(delivery.payload)));
-  }
-}
-
 void Receiver::pass_on() {
-  const Routed& routed = arrivals_.routed;
-  if (routed.unmatched > 0) metrics_(Count::kUnmatched).Increment(static_cast<double>(routed.unmatched));
-  for (std::size_t reason = 0; reason < routed.rejected.size(); ++reason) {
-    if (routed.rejected[reason] > 0)
-      metrics_.rejected(static_cast<Rejection>(reason))
-          .Increment(static_cast<double>(routed.rejected[reason]));
-  }
+  intake_.count(arrivals_.routed);
   sink_(std::exchange(arrivals_, {.input = arrivals_.input, .time = arrivals_.time}));
 }
 
@@ -116,7 +91,7 @@ bool Receiver::receive(std::size_t input) {
   std::size_t bytes = 0;
   const std::function<void(const Delivery&)> take_one = [&](const Delivery& delivery) {
     bytes += delivery.payload.size() + 64;
-    take(delivery, asset);
+    intake_.take(delivery, asset, router_, routed);
   };
   std::size_t total = 0;
   bool more = true;

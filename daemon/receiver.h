@@ -8,8 +8,7 @@
 
 #include "config/config.h"
 #include "daemon/clock.h"
-#include "daemon/metrics.h"
-#include "daemon/transport/ports.h"
+#include "daemon/intake.h"
 #include "daemon/wakeup.h"
 #include "ingest/message/router.h"
 
@@ -67,7 +66,6 @@ class Receiver {
 
   [[nodiscard]] std::unique_ptr<Inlet> open(const InputSettings& settings) const;
   void drain(const std::vector<Inlet*>& leaving);
-  void take(const Delivery& delivery, std::optional<std::size_t> asset);
   void pass_on();
 
   // Returns whether there may be more.
@@ -77,14 +75,13 @@ class Receiver {
   Metrics& metrics_;
   bool lasting_;
   Sink sink_;
-  MessageDecoder decoder_;
+  Intake intake_;
   Router router_;
   std::vector<std::unique_ptr<Inlet>> inlets_;
   Arrivals arrivals_;  // being gathered
   std::mutex mutex_;
   std::vector<Expectation> expectations_;
   SteadyTime next_tick_;
-  std::array<bool, kNames<Rejection>.size()> explained_{};
 };
 
 }  // namespace eigenwatch

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 
-#include "core/text.h"
-
 namespace eigenwatch {
 namespace {
 
 using namespace std::chrono_literals;
 
+constexpr const char* kAllInputs = "all inputs";
 constexpr std::size_t kQueuedBatches = 16;
 constexpr std::size_t kCheckpointWeight = 2 << 20;  // so that only a few wait in memory
 
@@ -32,32 +31,38 @@ std::optional<Checkpoint> checkpoint_of(const Path& state_dir, const std::string
 
 }  // namespace
 
-Scorer::Scorer(const Config& config, ModelFiles& files, std::vector<std::string> inputs, Services services)
-    : services_(std::move(services)),
+Scorer::Scorer(const Config& config, ModelFiles& files, std::vector<std::string> inputs,
+               const Services& services, Herald& herald)
+    : services_(services),
+      herald_(herald),
       shelf_(config.state_dir),
       records_(config.record),
       checkpoint_every_(config.checkpoint_every),
       queue_("scoring", kQueuedBatches, services_.metrics) {
-  const Ledger ledger = services_.herald.chronicle().consult([](const Ledger& now) { return now; });
+  const Ledger ledger = herald_.chronicle().consult([](const Ledger& now) { return now; });
   for (const AssetSettings& asset : config.assets) {
-    assets_.push_back(std::make_unique<LiveAsset>(
-        asset, ModelOffice(asset, shelf_, files), services_,
-        checkpoint_of(config.state_dir, asset.name, services_.herald), ledger.account(asset.name)));
+    assets_.push_back(std::make_unique<LiveAsset>(asset, ModelOffice(asset, shelf_, files), services_,
+                                                  checkpoint_of(config.state_dir, asset.name, herald_),
+                                                  ledger.account(asset.name)));
   }
   close_orphans(inputs);
-  silence_.emplace(assets_, std::move(inputs), services_.herald, ledger);
+  silence_.emplace(assets_, std::move(inputs), herald_, ledger, kAllInputs);
   thread_ = std::jthread([this] { work(); });
 }
 
-void Scorer::close_orphans(const std::vector<std::string>& inputs) const {
-  std::set<std::string> assets;
-  for (const auto& asset : assets_) assets.insert(asset->settings().name);
-  services_.herald.close(
-      [assets = std::move(assets), inputs](const std::string& name, const Ledger::Standing& alert) {
-        const bool of_input = name == SilenceWatch::kAllInputs || std::ranges::count(inputs, name) > 0;
-        return !assets.contains(name) && !(of_input && alert.resumption.notice);
-      },
-      "It is no longer watched.");
+void Scorer::close_orphans(std::vector<std::string> inputs) const {
+  std::vector<std::string> assets;
+  for (const auto& asset : assets_) assets.push_back(asset->settings().name);
+  inputs.emplace_back(kAllInputs);
+  herald_.close_orphans(assets, std::move(inputs));
+}
+
+void Scorer::visit(const std::function<void(const Watch::Assets&)>& look) {
+  run([&] {
+    Watch::Assets all;
+    for (const auto& asset : assets_) all.push_back(asset.get());
+    look(all);
+  });
 }
 
 void Scorer::configure(const Config& config, ModelFiles& files, std::vector<std::string> inputs) {
@@ -68,11 +73,9 @@ void Scorer::configure(const Config& config, ModelFiles& files, std::vector<std:
       if (auto known = before.extract(asset.name)) {
         assets_.emplace_back(std::move(known.mapped()))->reconfigure(asset, files);
       } else {
-        assets_.push_back(
-            std::make_unique<LiveAsset>(asset, ModelOffice(asset, shelf_, files), services_, std::nullopt,
-                                        services_.herald.chronicle().consult([&](const Ledger& ledger) {
-                                          return ledger.account(asset.name);
-                                        })));
+        assets_.push_back(std::make_unique<LiveAsset>(
+            asset, ModelOffice(asset, shelf_, files), services_, std::nullopt,
+            herald_.chronicle().consult([&](const Ledger& ledger) { return ledger.account(asset.name); })));
       }
     }
     std::vector<std::string> gone;
@@ -83,7 +86,7 @@ void Scorer::configure(const Config& config, ModelFiles& files, std::vector<std:
     records_ = config.record.has_value();
     checkpoint_every_ = config.checkpoint_every;
     close_orphans(inputs);
-    services_.herald.follow([&metrics = services_.metrics, gone](std::uint64_t) {
+    herald_.follow([&metrics = services_.metrics, gone](std::uint64_t) {
       for (const std::string& name : gone) metrics.forget_asset(name);
     });
     silence_->configure(std::move(inputs));
@@ -108,7 +111,7 @@ void Scorer::record(const Batch& batch) {
 
 // By way of the herald, so that it knows its place in the audit log, and is never ahead of it.
 void Scorer::checkpoint(LiveAsset& asset, bool durable, std::function<void()> then) {
-  services_.herald.follow(
+  herald_.follow(
       [&keeper = services_.keeper, taken = std::make_shared<Checkpoint>(asset.checkpoint(steady_now())),
        durable, then = std::move(then)](std::uint64_t sequence) {
         taken->sequence = sequence;
@@ -127,25 +130,13 @@ void Scorer::checkpoint_next(SteadyTime now) {
   }
 }
 
-std::string Scorer::status_line() const {
-  const Chronicle& chronicle = services_.herald.chronicle();
-  const std::size_t alerts = chronicle.consult([](const Ledger& ledger) {
-    std::size_t count = 0;
-    for (const auto& [name, account] : ledger.accounts) count += account.standing.size();
-    return count;
-  });
-  return fmt::format("Watching {}, with {} standing.{}", count_of(assets_.size(), "asset"),
-                     count_of(alerts, "alert"),
-                     chronicle.is_degraded() ? " DEGRADED: the audit log cannot be written." : "");
-}
-
 void Scorer::go_round(SteadyTime time, bool input_drained) {
   for (const auto& asset : assets_) asset->attend(time, input_drained);
   if (input_drained) silence_->check(time);
   const SteadyTime now = steady_now();
   checkpoint_next(now);
   last_round_ = now;
-  if (heartbeat_.is_due(now)) heartbeat_.beat(now, status_line());
+  if (heartbeat_.is_due(now)) heartbeat_.beat(now, status_line(assets_.size(), herald_.chronicle()));
 }
 
 // Each asset takes all of its readings in a backlog at once, while its state is in the processor's cache.
@@ -206,14 +197,12 @@ void Scorer::finish() {
 std::string Scorer::act(Action action) {
   std::future<void> saved;
   std::string done = run([&] {
-    const auto asset =
-        std::ranges::find(assets_, action.asset, [](const auto& one) { return one->settings().name; });
-    if (asset == assets_.end()) throw Error("there is no asset {}", action.asset);
-    std::string summary = (*asset)->act(action);
-    services_.herald.record_action(action, summary);
+    LiveAsset& asset = asset_named(assets_, action.asset);
+    std::string summary = asset.act(action);
+    herald_.record_action(action, summary);
     auto [errand, answer] = errand_for([] {});
     saved = std::move(answer);
-    checkpoint(**asset, true, std::move(errand));
+    checkpoint(asset, true, std::move(errand));
     return summary;
   });
   await_answer(std::move(saved));

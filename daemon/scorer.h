@@ -5,9 +5,11 @@
 #include <thread>
 #include <vector>
 
+#include "daemon/output/herald.h"
 #include "daemon/receiver.h"
 #include "daemon/silence_watch.h"
 #include "daemon/supervisor.h"
+#include "daemon/watch.h"
 
 namespace eigenwatch {
 
@@ -15,7 +17,8 @@ namespace eigenwatch {
 class Scorer {
  public:
   // Takes up where the last run left off.
-  Scorer(const Config& config, ModelFiles& files, std::vector<std::string> inputs, Services services);
+  Scorer(const Config& config, ModelFiles& files, std::vector<std::string> inputs, const Services& services,
+         Herald& herald);
   Scorer(const Scorer&) = delete;
   Scorer& operator=(const Scorer&) = delete;
   ~Scorer() { queue_.close(); }
@@ -30,11 +33,7 @@ class Scorer {
   // Returns once the action is on the disk. Throws an Error if it is refused.
   std::string act(Action action);
 
-  // Calls `look` with the assets.
-  template <typename Look>
-  auto visit(Look look) {
-    return run([&] { return look(std::as_const(assets_)); });
-  }
+  void visit(const std::function<void(const Watch::Assets&)>& look);
 
   // Scores what is queued, and hands the last checkpoints on.
   void finish();
@@ -67,10 +66,10 @@ class Scorer {
   void record(const Batch& batch);
   void checkpoint(LiveAsset& asset, bool durable, std::function<void()> then = {});
   void checkpoint_next(SteadyTime now);
-  void close_orphans(const std::vector<std::string>& inputs) const;
-  [[nodiscard]] std::string status_line() const;
+  void close_orphans(std::vector<std::string> inputs) const;
 
-  Services services_;
+  const Services& services_;
+  Herald& herald_;
   ModelShelf shelf_;
   bool records_;
   Duration checkpoint_every_;

@@ -4,8 +4,9 @@
 #include <memory>
 
 #include "daemon/http/server.h"
-#include "daemon/scorer.h"
+#include "daemon/output/herald.h"
 #include "daemon/state_folder.h"
+#include "daemon/watch.h"
 
 namespace eigenwatch {
 
@@ -27,6 +28,7 @@ class Service {
     explicit Setup(Config loaded);
   };
 
+  [[nodiscard]] std::unique_ptr<Watch> open_watch();
   void announce_endpoints();
   void connect(const Config& config);
   void connect_http(const std::optional<HttpSettings>& settings);
@@ -39,8 +41,7 @@ class Service {
   Keeper keeper_;
   Herald herald_;
   Workshop workshop_;
-  Receiver receiver_;
-  std::optional<Scorer> scorer_;
+  std::unique_ptr<Watch> watch_;
   std::unique_ptr<HttpServer> http_;  // last, as it calls the others
 };
 

@@ -10,12 +10,11 @@ constexpr std::chrono::minutes kGraceAtStart(5);
 
 }  // namespace
 
-SilenceWatch::SilenceWatch(const LiveAssets& assets, std::vector<std::string> inputs, Herald& herald,
-                           const Ledger& ledger)
-    : assets_(assets),
-      herald_(herald),
-      all_{kAllInputs, steady_now(), ledger.account(kAllInputs).id_of(Notice::kUnheard)} {
+SilenceWatch::SilenceWatch(const LiveAssets& assets, std::vector<std::string> inputs, Scribe& scribe,
+                           const Ledger& ledger, const std::string& all)
+    : assets_(assets), scribe_(scribe), all_{all, steady_now(), ledger.account(all).id_of(Notice::kUnheard)} {
   configure(std::move(inputs), ledger);
+  if (std::ranges::count(of_inputs_, all, &Subject::name) > 0) all_.alert.reset();  // it is that input's
   // The assets of an input that was dead are still its own, and are told of by its alert.
   for (std::size_t input = 0; input < of_inputs_.size(); ++input) {
     for (const Ledger::Standing& alert : ledger.account(of_inputs_[input].name).standing) {
@@ -56,12 +55,12 @@ void SilenceWatch::raise(Subject& subject, std::string summary) {
     if (subject.assets > 0 && asset.input && &of_inputs_[*asset.input] == &subject)
       notice.fed.push_back(asset.name);
   }
-  subject.alert = herald_.raise(std::move(notice), subject.name, wall_now() - (steady_now() - subject.heard),
+  subject.alert = scribe_.raise(std::move(notice), subject.name, wall_now() - (steady_now() - subject.heard),
                                 std::move(summary));
 }
 
 void SilenceWatch::clear(Subject& subject, std::string reason) {
-  herald_.close(subject.name, *std::exchange(subject.alert, std::nullopt), std::move(reason));
+  scribe_.close(subject.name, *std::exchange(subject.alert, std::nullopt), std::move(reason));
 }
 
 void SilenceWatch::heard(std::size_t asset, std::size_t input, SteadyTime now) {
@@ -86,8 +85,18 @@ void SilenceWatch::heard(std::size_t asset, std::size_t input, SteadyTime now) {
   sender.heard = way.heard = now;
 }
 
+void SilenceWatch::excuse(SteadyTime now) {
+  for (std::vector<Subject>* subjects : {&of_assets_, &of_inputs_}) {
+    for (Subject& subject : *subjects) subject.heard = now;
+  }
+}
+
 void SilenceWatch::check_unheard(std::size_t asset, Duration quiet) {
   Subject& subject = any_heard_ || assets_.size() == 1 ? of_assets_[asset] : all_;
+  if (&subject == &all_ && std::ranges::any_of(of_inputs_, [&](const Subject& input) {
+        return input.alert && input.name == all_.name;
+      }))
+    return;
   if (subject.alert || (quiet <= kGraceAtStart && !assets_[asset]->settings().silence)) return;
   // An alert from before a restart may have told of it already.
   if (of_assets_[asset].alert || assets_[asset]->is_known_silent()) return;

@@ -9,15 +9,14 @@
 
 namespace eigenwatch {
 
-using LiveAssets = std::vector<std::unique_ptr<LiveAsset>>;
-
 // Notices silence by the daemon's own clock: of an asset, of a whole input (which is one alert, however
 // many assets it feeds), and of an asset that has sent nothing since the start.
 class SilenceWatch {
  public:
-  // Takes up its alerts that stand in the ledger.
-  SilenceWatch(const LiveAssets& assets, std::vector<std::string> inputs, Herald& herald,
-               const Ledger& ledger);
+  // Takes up its alerts that stand in the ledger. That nothing has arrived at all is told under the name
+  // `all`.
+  SilenceWatch(const LiveAssets& assets, std::vector<std::string> inputs, Scribe& scribe,
+               const Ledger& ledger, const std::string& all);
 
   // Call when the assets or the inputs have changed.
   void configure(std::vector<std::string> inputs, const Ledger& ledger = {});
@@ -27,8 +26,8 @@ class SilenceWatch {
   // Call only with the inputs drained, so that the daemon's own backlog is never taken for silence.
   void check(SteadyTime now);
 
-  // The subject of the alert that nothing has arrived at all.
-  static constexpr const char* kAllInputs = "all inputs";
+  // Says that nothing could have been heard until now.
+  void excuse(SteadyTime now);
 
  private:
   struct Subject {
@@ -46,7 +45,7 @@ class SilenceWatch {
   void check_unheard(std::size_t asset, Duration quiet);
 
   const LiveAssets& assets_;
-  Herald& herald_;
+  Scribe& scribe_;
   std::vector<Subject> of_assets_;
   std::vector<Subject> of_inputs_;
   Subject all_;

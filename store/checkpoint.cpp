@@ -225,18 +225,25 @@ Path checkpoint_file(const Path& state_dir, const std::string& asset) {
 
 }  // namespace
 
+Json to_json(const Checkpoint& checkpoint) { return stored::write(checkpoint); }
+
+Checkpoint checkpoint_in(const Json& json) {
+  Checkpoint checkpoint;
+  stored::read(json, checkpoint);
+  return checkpoint;
+}
+
 Path checkpoint_folder(const Path& state_dir) { return state_dir / "checkpoints"; }
 
 std::size_t save_checkpoint(const Path& state_dir, const Checkpoint& checkpoint, bool durable) {
-  return write_sealed(checkpoint_file(state_dir, checkpoint.asset), kCheckpointKind,
-                      stored::write(checkpoint), durable);
+  return write_sealed(checkpoint_file(state_dir, checkpoint.asset), kCheckpointKind, to_json(checkpoint),
+                      durable);
 }
 
 std::optional<Checkpoint> load_checkpoint(const Path& state_dir, const std::string& asset) {
   const std::optional<Json> json = read_sealed(checkpoint_file(state_dir, asset), kCheckpointKind);
   if (!json) return std::nullopt;
-  Checkpoint checkpoint;
-  stored::read(*json, checkpoint);
+  Checkpoint checkpoint = checkpoint_in(*json);
   stored::require(checkpoint.asset == asset, "this asset's checkpoint");
   return checkpoint;
 }

@@ -8,6 +8,7 @@
 #include "core/monitor/strip.h"
 #include "core/train/apprentice.h"
 #include "io/file.h"
+#include "io/json.h"
 
 namespace eigenwatch {
 
@@ -49,6 +50,9 @@ struct Checkpoint {
   Adapting adapting;
   std::optional<Learning> learning;
 };
+
+Json to_json(const Checkpoint& checkpoint);
+Checkpoint checkpoint_in(const Json& json);
 
 Path checkpoint_folder(const Path& state_dir);
 

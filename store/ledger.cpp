@@ -51,6 +51,14 @@ Path ledger_file(const Path& state_dir) { return checkpoint_folder(state_dir) / 
 
 Json to_json(const Resumption& resumption) { return stored::write(resumption); }
 
+Json to_json(const Ledger& ledger) { return stored::write(ledger); }
+
+Ledger ledger_in(const Json& json) {
+  Ledger ledger;
+  stored::read(json, ledger);
+  return ledger;
+}
+
 Json event_in(Json record) {
   for (const char* key : {"seq", "format", "type", "logged", "evidence", "resume", "prev", "mac", "hash"})
     record.erase(key);
@@ -113,21 +121,53 @@ void Ledger::enter_action(const Json& record) {
   }
 }
 
+// In a fleet, an asset's account comes and goes with it.
+void Ledger::enter_move(const Json& record) {
+  accounts.erase(record.at("asset"));
+  std::erase_if(cleared, [&](const Json& dossier) { return dossier["asset"] == record["asset"]; });
+  if (record["type"] == "left") return;
+  Ledger brought = ledger_in(record.at("resume"));
+  accounts.merge(brought.accounts);
+  cleared.insert(cleared.end(), brought.cleared.begin(), brought.cleared.end());
+  while (cleared.size() > kClearedKept) cleared.pop_front();
+}
+
+Ledger Ledger::part(const std::vector<std::string>& names, std::size_t most_cleared) const {
+  Ledger result{.sequence = sequence};
+  for (const std::string& name : names) {
+    if (accounts.contains(name)) result.accounts[name] = account(name);
+  }
+  for (auto past = cleared.rbegin(); past != cleared.rend() && result.cleared.size() < most_cleared; ++past) {
+    if (result.accounts.contains((*past)["asset"])) result.cleared.push_front(*past);
+  }
+  return result;
+}
+
+void Ledger::number(Json& record, Time now) const {
+  if (record["type"] != "alert") return;
+  record["sequence"] = sequence + 1;
+  if (record["asset_sequence"] != 0) return;
+  const Account& own = account(record["asset"]);
+  record["asset_sequence"] = own.events + 1;
+  const auto known = std::ranges::find(own.standing, record["id"].get<std::string>(), &Standing::id);
+  if (known != own.standing.end() && is_shelved(known->dossier, now) && !is_worse(record, known->dossier))
+    record["shelved"] = true;
+}
+
 void Ledger::enter(const Json& record) {
   sequence = std::max(sequence, record.value("sequence", std::uint64_t{0}));  // a gap has one too
   if (record["type"] == "alert") enter_event(record);
   if (record["type"] == "action") enter_action(record);
+  if (record["type"] == "taken" || record["type"] == "left") enter_move(record);
 }
 
 void save_ledger(const Path& state_dir, const Ledger& ledger) {
-  write_sealed(ledger_file(state_dir), kLedgerKind, stored::write(ledger), true);
+  write_sealed(ledger_file(state_dir), kLedgerKind, to_json(ledger), true);
 }
 
 Ledger load_ledger(const Path& state_dir) {
-  Ledger ledger;
-  if (const std::optional<Json> json = read_sealed(ledger_file(state_dir), kLedgerKind))
-    stored::read(*json, ledger);
-  return ledger;
+  const std::optional<Json> json = read_sealed(ledger_file(state_dir), kLedgerKind);
+  return json ? ledger_in(*json) : Ledger();
 }
 
 }  // namespace eigenwatch

@@ -57,12 +57,23 @@ struct Ledger {
   // Of an alert that stands, or was among the last to clear. Otherwise null.
   [[nodiscard]] const Json* dossier(const std::string& id) const;
 
+  // Makes an alert's record the next: gives it its numbers, and says if the alert is shelved. One that has
+  // its number among its asset's keeps that.
+  void number(Json& record, Time now) const;
+
   void enter(const Json& record);
+
+  // The part that concerns these assets or inputs.
+  [[nodiscard]] Ledger part(const std::vector<std::string>& names, std::size_t most_cleared) const;
 
  private:
   void enter_event(const Json& record);
   void enter_action(const Json& record);
+  void enter_move(const Json& record);
 };
+
+Json to_json(const Ledger& ledger);
+Ledger ledger_in(const Json& json);
 
 // The event of an alert's audit record, as it was published.
 Json event_in(Json record);

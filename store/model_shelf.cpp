@@ -1,5 +1,7 @@
 #include "store/model_shelf.h"
 
+#include <mutex>
+
 #include "io/digest.h"
 #include "store/fields.h"
 
@@ -29,6 +31,14 @@ void write_privately(const Path& path, std::string_view content) {
 
 }  // namespace
 
+Json to_json(const Lineage& lineage) { return stored::write(lineage); }
+
+Lineage lineage_in(const Json& json) {
+  Lineage lineage;
+  stored::read(json, lineage);
+  return lineage;
+}
+
 Path ModelShelf::model_path(const std::string& hash) const {
   return state_dir_ / "models" / (short_hash(hash) + ".model.json");
 }
@@ -38,6 +48,8 @@ Path ModelShelf::lineage_path(const std::string& asset) const {
 }
 
 void ModelShelf::put(const StoredModel& stored) const {
+  static std::mutex one_draft;  // assets on several threads may have the same model
+  const std::scoped_lock lock(one_draft);
   const Path path = model_path(stored.model->hash);
   if (!std::filesystem::exists(path) || read_file(path) != stored.text) write_privately(path, stored.text);
 }
@@ -51,22 +63,20 @@ StoredModel ModelShelf::get(const std::string& hash) const {
 
 Lineage ModelShelf::lineage(const std::string& asset) const {
   const Path path = lineage_path(asset);
-  Lineage result;
-  if (!std::filesystem::exists(path)) return result;
+  if (!std::filesystem::exists(path)) return {};
   const Json json = parse_json(read_file(path), path.string());
   try {
     stored::require(json.is_object() && json.value("format", Json()) == kLineageFormat,
                     "of a format that this eigenwatch reads");
-    stored::read(json, result);
+    return lineage_in(json);
   } catch (const Error& error) {
     throw Error("{}, the list of the models of {}: {}", path.string(), asset, error.what());
   }
-  return result;
 }
 
 void ModelShelf::save(const std::string& asset, const Lineage& lineage) const {
   Json json{{"format", kLineageFormat}, {"asset", asset}};
-  json.update(stored::write(lineage));
+  json.update(to_json(lineage));
   write_privately(lineage_path(asset), to_text(json, 2) + '\n');
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "io/json.h"
 #include "store/model_file.h"
 
 namespace eigenwatch {
@@ -18,11 +19,15 @@ struct Lineage {
   std::vector<Entry> entries;  // the last is in service
 };
 
+Json to_json(const Lineage& lineage);
+Lineage lineage_in(const Json& json);
+
 // The daemon's own models, in its state folder. Each is kept under its hash, as audit records cite them.
 class ModelShelf {
  public:
   explicit ModelShelf(Path state_dir) : state_dir_(std::move(state_dir)) {}
 
+  [[nodiscard]] bool has(const std::string& hash) const { return std::filesystem::exists(model_path(hash)); }
   void put(const StoredModel& stored) const;
   [[nodiscard]] StoredModel get(const std::string& hash) const;
 

@@ -12,6 +12,11 @@ namespace eigenwatch {
 
 constexpr int kCheckpointFormat = 1;
 
+std::string seal_state(std::string_view kind, const Json& content);
+
+// Throws a NewerFormat, or an Error that names `source` if it is damaged.
+Json unseal_state(std::string_view text, std::string_view kind, const std::string& source);
+
 // Returns its size. A `durable` one survives a power cut, and any other a crash.
 std::size_t write_sealed(const Path& path, std::string_view kind, const Json& content, bool durable);
 

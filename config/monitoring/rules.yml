@@ -7,7 +7,21 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: "eigenwatch on {{ $labels.instance }} does not answer, so no sensor is watched."
+          summary: "eigenwatch on {{ $labels.instance }} does not answer, so it watches no sensor."
+
+      - alert: EigenwatchCutOff
+        expr: eigenwatch_fleet_daemons == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "eigenwatch on {{ $labels.instance }} cannot use JetStream. The journal says why."
+
+      - alert: EigenwatchAssetsUnheld
+        expr: max by (job) (eigenwatch_fleet_assets) > (sum by (job) (eigenwatch_asset_held) or 0 * max by (job) (eigenwatch_fleet_assets))
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "No daemon holds some of the fleet's assets. Their readings wait in the stream."
 
       - alert: EigenwatchAuditFailing
         expr: eigenwatch_audit_degraded == 1 or eigenwatch_audit_wait_seconds > 5

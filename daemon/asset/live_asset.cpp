@@ -84,7 +84,7 @@ void LiveAsset::announce_events() {
     Resumption resumption{.next_sample = state.history.end, .last_sample = state.last_time};
     if (event.change != Change::kCleared) resumption.alert = monitor_->recollect(event.id);
     if (const OnsetWatch::Subject* subject = onsets_.note(event)) keep_onset(*subject);
-    services_.herald.announce(std::move(event), std::move(resumption));
+    services_.scribe.announce(std::move(event), std::move(resumption));
     changed_ = true;
   }
   monitor_->events().clear();
@@ -103,7 +103,7 @@ void LiveAsset::publish_values(Time time) {
     values.emplace_back(sensors[i].name, validated.value);
     if (validated.estimated) estimated.push_back(sensors[i].name);
   }
-  services_.herald.publish(fmt::format("values/{}/validated", settings_.name),
+  services_.scribe.publish(fmt::format("values/{}/validated", settings_.name),
                            to_text({{"asset", settings_.name},
                                     {"time", format_time(time)},
                                     {"values", values},

@@ -10,18 +10,26 @@
 #include "daemon/asset/adaptation.h"
 #include "daemon/asset/learner.h"
 #include "daemon/keeper.h"
-#include "daemon/output/herald.h"
+#include "daemon/output/scribe.h"
 #include "ingest/arranger.h"
 #include "ingest/message/encoder.h"
 
 namespace eigenwatch {
 
+// What came between an asset's checkpoint and its start.
+enum class Before {
+  kStop,
+  kCrash,     // senders may start again from before it
+  kHandover,  // in a fleet, where it goes on with the very next reading
+};
+
 // What every asset uses.
 struct Services {
   Metrics& metrics;
-  Herald& herald;
+  Scribe& scribe;
   Keeper& keeper;
   Workshop& workshop;
+  Before before;
 
   // Asks for messages to be searched for these sensors from now on, and for any other if `open`.
   std::function<void(const std::string& asset, std::vector<std::string> sensors, bool open)> expect;
@@ -79,6 +87,7 @@ class LiveAsset {
   [[nodiscard]] AssetView view(bool is_overview) const;
 
   [[nodiscard]] const AssetSettings& settings() const { return settings_; }
+  [[nodiscard]] const ModelOffice& office() const { return office_; }
   [[nodiscard]] const Model* model() const { return monitor_ ? &monitor_->model() : nullptr; }
   [[nodiscard]] bool is_paused() const { return is_paused_; }
   [[nodiscard]] bool is_known_silent() const;
@@ -163,5 +172,10 @@ class LiveAsset {
   bool changed_ = false;
   SteadyTime last_checkpoint_ = steady_now();
 };
+
+using LiveAssets = std::vector<std::unique_ptr<LiveAsset>>;
+
+// Throws an Error if there is none.
+LiveAsset& asset_named(const LiveAssets& assets, const std::string& name);
 
 }  // namespace eigenwatch

@@ -38,19 +38,31 @@ void ModelFiles::load_all(const Config& config) {
   }
 }
 
+// One daemon of a fleet may still have a model file that another has replaced.
+bool ModelOffice::is_new_choice(const std::string& hash) const {
+  return hash != lineage_.configured &&
+         !(is_in_fleet_ && std::ranges::count(lineage_.entries, hash, &Lineage::Entry::hash) > 0);
+}
+
 void ModelOffice::open(const AssetSettings& asset, ModelFiles& files, bool afresh) {
-  const ReadyModel configured = asset.model ? files.load(asset) : ReadyModel();
-  const std::string hash = configured ? configured.model().hash : "";
-  lineage_ = afresh ? Lineage() : shelf_.lineage(asset.name);
+  ReadyModel configured;
+  try {
+    if (asset.model) configured = files.load(asset);
+  } catch (const Error& error) {
+    if (!is_in_fleet_ || afresh || lineage_.entries.empty()) throw;
+    log_error(fmt::format("{}. The model that came with the asset serves.", error.what()));
+  }
+  const std::string hash = configured ? configured.model().hash : asset.model ? lineage_.configured : "";
+  if (afresh || !is_in_fleet_) lineage_ = afresh ? Lineage() : shelf_.lineage(asset.name);
   lineage_unsaved_ = afresh;
-  if (lineage_.configured != hash) {
+  if (is_new_choice(hash)) {
     lineage_unsaved_ |= !lineage_.entries.empty();
     lineage_.configured = hash;
     configured ? lineage_.entries.push_back({hash}) : lineage_.entries.clear();
   }
   if (lineage_.entries.empty()) return;
   const std::string& last = lineage_.entries.back().hash;
-  const ReadyModel model = last == hash ? configured : ReadyModel(shelf_.get(last));
+  const ReadyModel model = configured && last == hash ? configured : ReadyModel(shelf_.get(last));
   approved_ = find_approved(lineage_, model);
   in_service_ = model;
 }
@@ -116,7 +128,7 @@ void ModelOffice::install(const ReadyModel& model, bool approved) {
 }
 
 bool ModelOffice::install_configured(const ReadyModel& model) {
-  if (model.model().hash == lineage_.configured) return false;
+  if (!is_new_choice(model.model().hash)) return false;
   Lineage next = lineage_;
   next.configured = model.model().hash;
   next.entries.push_back({next.configured});

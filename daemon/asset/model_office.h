@@ -40,8 +40,10 @@ class ModelFiles {
 // counts.
 class ModelOffice {
  public:
-  // Only reads. See reopen().
-  ModelOffice(const AssetSettings& asset, ModelShelf shelf, ModelFiles& files) : shelf_(std::move(shelf)) {
+  // Only reads. See reopen(). In a fleet the lineage is `handed` over, and is not the shelf's.
+  ModelOffice(const AssetSettings& asset, ModelShelf shelf, ModelFiles& files,
+              const std::optional<Lineage>& handed = {})
+      : shelf_(std::move(shelf)), is_in_fleet_(handed), lineage_(handed.value_or(Lineage())) {
     reopen(asset, files, false);
   }
 
@@ -68,17 +70,20 @@ class ModelOffice {
   // Returns false if the config's file is the one that was last taken from it.
   bool install_configured(const ReadyModel& model);
 
+  [[nodiscard]] const Lineage& lineage() const { return lineage_; }
   void roll_back();
   [[nodiscard]] bool can_roll_back() const { return lineage_.entries.size() > 1; }
 
  private:
   void open(const AssetSettings& asset, ModelFiles& files, bool afresh);
+  [[nodiscard]] bool is_new_choice(const std::string& hash) const;
   void move_to(Lineage lineage, const ReadyModel& model);
   [[nodiscard]] std::shared_ptr<const Model> find_approved(const Lineage& lineage,
                                                            const ReadyModel& last) const;
 
   std::string asset_;
   ModelShelf shelf_;
+  bool is_in_fleet_;
   Lineage lineage_;
   bool lineage_unsaved_ = false;
   std::optional<SteadyTime> shelving_due_;

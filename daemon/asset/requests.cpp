@@ -5,6 +5,13 @@
 
 namespace eigenwatch {
 
+LiveAsset& asset_named(const LiveAssets& assets, const std::string& name) {
+  const auto found =
+      std::ranges::find(assets, name, [](const auto& asset) { return asset->settings().name; });
+  if (found == assets.end()) throw Error("there is no asset {}", name);
+  return **found;
+}
+
 std::string LiveAsset::act(Action& action) {
   if (action.verb == Verb::kMaintain) return begin_maintenance(action);
   if (action.verb == Verb::kRelease) return end_maintenance(action);

@@ -54,7 +54,7 @@ LiveAsset::LiveAsset(AssetSettings settings, ModelOffice office, const Services&
   apply_maintenance();
   const std::optional<Time> last = monitor_ ? monitor_->state().last_time : past_.last_sample;
   if (last) meters_.last_sample.Set(to_seconds(last->time_since_epoch()));
-  if (services.herald.chronicle().follows_crash()) judged_until_ = last;
+  if (services.before == Before::kCrash) judged_until_ = last;
 }
 
 void LiveAsset::restore(Checkpoint checkpoint) {
@@ -71,7 +71,8 @@ void LiveAsset::restore(Checkpoint checkpoint) {
     monitor_->skip_to(past_.next_sample,
                       past_.last_sample.value_or(monitor_->state().last_time.value_or(Time())));
   }
-  monitor_->excuse_silence(true);  // it was the daemon that was away
+  if (services_.before != Before::kHandover)
+    monitor_->excuse_silence(true);  // it was the daemon that was away
   try {
     adaptation_.restore(std::move(checkpoint.adapting));
   } catch (const Error& error) {
@@ -96,7 +97,7 @@ void LiveAsset::take_up_alerts() {
     if (memory && model()->is_bare() && !needs_no_model(memory->alert.topic)) {
       past_.standing.push_back(std::move(alert));
     } else if (!memory || !monitor_->recall(*memory)) {
-      services_.herald.close(
+      services_.scribe.close(
           settings_.name, alert.id(),
           "It cannot be followed after the restart. If the fault lasts, it is raised anew.");
     }

@@ -21,11 +21,11 @@ std::size_t stride_for_a_day(Duration period) {
 
 // Does what the office calls for: serves its model, gives the raw checks, or learns.
 void LiveAsset::follow_office(std::string_view reason, const std::string& by) {
-  Herald& herald = services_.herald;
+  Scribe& scribe = services_.scribe;
   set_level(Level::kDamaged, office_.is_damaged() ? 1 : 0);
   set_level(Level::kLearning, office_.in_service() || office_.is_damaged() ? 0 : 1);
   if (damage_alert_ && !office_.is_damaged())
-    herald.close(settings_.name, *std::exchange(damage_alert_, std::nullopt),
+    scribe.close(settings_.name, *std::exchange(damage_alert_, std::nullopt),
                  "The damaged model has been replaced.");
   if (office_.in_service()) return serve(reason, by);
 
@@ -39,7 +39,7 @@ void LiveAsset::follow_office(std::string_view reason, const std::string& by) {
     learner_.reset();
     log_error(settings_.name + ": " + summary);
     if (!damage_alert_)
-      damage_alert_ = herald.raise({Notice::kDamagedModel}, settings_.name, wall_now(), summary);
+      damage_alert_ = scribe.raise({Notice::kDamagedModel}, settings_.name, wall_now(), summary);
     return;
   }
   monitor_.reset();
@@ -47,7 +47,7 @@ void LiveAsset::follow_office(std::string_view reason, const std::string& by) {
   adaptation_.reset();
   rebaselines_.clear();
   if (std::exchange(past_.standing, {}).empty() && reason == "start") return;
-  herald.close(
+  scribe.close(
       [asset = settings_.name](const std::string& name, const Ledger::Standing& alert) {
         return name == asset && !alert.resumption.notice;
       },
@@ -63,7 +63,7 @@ void LiveAsset::serve(std::string_view reason, const std::string& by) {
   if (!by.empty()) record["by"] = by;
   if (monitor_ && !model()->is_bare()) record["previous"] = model()->hash;
   office_.shelve_if_due(steady_now());
-  services_.herald.record("model", record);
+  services_.scribe.record("model", record);
   watch_with(ready.prepared);
   if (reason != "start") {
     take_up_alerts();
@@ -139,14 +139,14 @@ void LiveAsset::reconfigure(AssetSettings settings, ModelFiles& files) {
     if (office_.is_damaged()) return;
     const std::string summary = fmt::format("{}. The asset goes on as before.", error.what());
     log_error(summary);
-    services_.herald.record("model_refused", {{"asset", settings_.name}, {"summary", summary}});
+    services_.scribe.record("model_refused", {{"asset", settings_.name}, {"summary", summary}});
   }
 }
 
 void LiveAsset::complain_of_learning(const std::exception& error) {
   if (std::exchange(trouble_, error.what()) == trouble_) return;
   log_error(fmt::format("{}: cannot learn a model yet, and starts again: {}", settings_.name, trouble_));
-  services_.herald.record("learning_failed", {{"asset", settings_.name}, {"summary", trouble_}});
+  services_.scribe.record("learning_failed", {{"asset", settings_.name}, {"summary", trouble_}});
 }
 
 void LiveAsset::take_first_model() {

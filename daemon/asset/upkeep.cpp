@@ -66,7 +66,7 @@ void LiveAsset::end_expired_maintenance() {
                    .by = is_gone ? "the daemon" : "the clock",
                    .sensor = sensor};
     const std::string summary = end_maintenance(release);
-    services_.herald.record_action(release, is_gone ? sensor + " is no longer watched at all." : summary);
+    services_.scribe.record_action(release, is_gone ? sensor + " is no longer watched at all." : summary);
   }
 }
 

@@ -33,8 +33,8 @@ std::uint64_t number_in(const HttpRequest& request, const std::string& key, std:
 }
 
 HttpAnswer get_ready(const Stages& stages, const HttpRequest& /*request*/) {
-  const std::string_view reason = unreadiness(stages);
-  return {std::string(reason.empty() ? "ready" : reason) + '\n', kPlainText, reason.empty() ? 200 : 503};
+  const std::string reason = unreadiness(stages);
+  return {(reason.empty() ? "ready" : reason) + '\n', kPlainText, reason.empty() ? 200 : 503};
 }
 
 HttpAnswer get_health(const Stages& stages, const HttpRequest& /*request*/) {

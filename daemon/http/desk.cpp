@@ -12,7 +12,7 @@ std::string perform(Action action, const Stages& stages) {
     stages.herald.record("request", record_of(action, "Asked for."));
     stages.herald.await_written();
   }
-  if (!action.is_of_alert()) return stages.scorer.act(std::move(action));
+  if (!action.is_of_alert()) return stages.watch.act(std::move(action));
   const Json dossier = require_dossier(stages, action.alert);
   action.asset = dossier["asset"];
   if (action.verdict == Verdict::kNewNormal) {
@@ -20,7 +20,7 @@ std::string perform(Action action, const Stages& stages) {
     if (!dossier["cleared"].is_null())
       throw Error(
           "that alert has cleared, so its condition is not there to learn; record this when it is back");
-    return stages.scorer.act(std::move(action));
+    return stages.watch.act(std::move(action));
   }
 
   std::string summary = "Acknowledged.";
@@ -34,8 +34,7 @@ std::string perform(Action action, const Stages& stages) {
     summary = fmt::format("Verdict: {}.", name_of(*action.verdict));
     std::ranges::replace(summary, '_', ' ');
   }
-  stages.herald.record_action(action, summary);
-  stages.herald.await_written();
+  stages.watch.note(action, summary);
   return summary;
 }
 

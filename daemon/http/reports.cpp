@@ -6,6 +6,7 @@
 #include "core/version.h"
 #include "daemon/http/server.h"
 #include "daemon/signals.h"
+#include "io/user_text.h"
 #include "store/dossier.h"
 #include "store/event_json.h"
 #include "store/model_json.h"
@@ -13,10 +14,6 @@
 
 namespace eigenwatch {
 namespace {
-
-using namespace std::chrono_literals;
-
-constexpr auto kLongestHealthyWait = 5s;
 
 // Worst first. The first three are the severities of alerts that nobody has answered.
 constexpr std::array<std::string_view, 10> kConditions{"critical", "warning", "advisory",    "acknowledged",
@@ -57,37 +54,37 @@ void add_alerts(Json& status, const Ledger& ledger) {
 }
 
 AssetView view_of(const Stages& stages, const std::string& name, bool is_overview) {
-  return stages.scorer.visit([&](const LiveAssets& assets) {
+  std::optional<AssetView> view;
+  stages.watch.visit([&](const Watch::Assets& assets) {
     const auto found =
         std::ranges::find(assets, name, [](const auto& asset) { return asset->settings().name; });
-    if (found == assets.end()) throw NotFound("there is no asset {}", name);
-    return (*found)->view(is_overview);
+    if (found != assets.end()) view = (*found)->view(is_overview);
   });
+  if (!view) throw NotFound("{}", stages.watch.explain_absence(name));
+  return std::move(*view);
 }
 
 }  // namespace
 
-std::string_view unreadiness(const Stages& stages) {
+std::string unreadiness(const Stages& stages) {
   if (is_stop_requested()) return "stopping";
   if (stages.herald.chronicle().is_degraded()) return "the audit log cannot be written";
   if (stages.herald.chronicle().waited() > kLongestHealthyWait)
     return "the disk is holding back the audit log";
-  if (stages.scorer.stalled_for() > kLongestHealthyWait) return "scoring has stalled";
-  return {};
+  return stages.watch.trouble();
 }
 
 Json report_health(const Stages& stages) {
-  const std::string_view trouble = unreadiness(stages);
+  const std::string trouble = unreadiness(stages);
   return {{"trouble", trouble.empty() ? Json() : Json(trouble)},
           {"version", kVersion},
           {"time", format_time(wall_now())}};
 }
 
 Json report_assets(const Stages& stages) {
-  Json::array_t all = stages.scorer.visit([](const LiveAssets& assets) {
-    Json::array_t list;
-    for (const auto& asset : assets) list.push_back(asset->status());
-    return list;
+  Json::array_t all;
+  stages.watch.visit([&](const Watch::Assets& assets) {
+    for (const LiveAsset* asset : assets) all.push_back(asset->status());
   });
   std::set<std::string> names;
   Json::array_t of_inputs;
@@ -104,6 +101,7 @@ Json report_assets(const Stages& stages) {
   Json report = report_health(stages);
   report["assets"] = std::move(all);
   report["input_alerts"] = std::move(of_inputs);
+  report["fleet"] = stages.watch.describe_fleet();
   return report;
 }
 
@@ -176,7 +174,7 @@ Json require_dossier(const Stages& stages, const std::string& id) {
 }
 
 void update_metrics(const Stages& stages) {
-  stages.scorer.update_metrics();
+  stages.watch.update_metrics();
   stages.herald.update_metrics();
   stages.keeper.update_metrics();
   stages.metrics(Count::kJournalDropped).Increment(static_cast<double>(take_dropped_line_count()));

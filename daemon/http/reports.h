@@ -6,7 +6,7 @@
 namespace eigenwatch {
 
 // Empty if it is ready.
-std::string_view unreadiness(const Stages& stages);
+std::string unreadiness(const Stages& stages);
 
 Json report_health(const Stages& stages);
 Json report_assets(const Stages& stages);

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "daemon/scorer.h"
+#include "daemon/output/herald.h"
+#include "daemon/watch.h"
 
 namespace eigenwatch {
 
 // The parts of a daemon that answer requests.
 struct Stages {
   Metrics& metrics;
-  Scorer& scorer;
+  Watch& watch;
   Herald& herald;
   Keeper& keeper;
 };

@@ -4,8 +4,6 @@
 #include "core/text.h"
 #include "daemon/journal.h"
 #include "store/audit_reader.h"
-#include "store/dossier.h"
-#include "store/event_json.h"
 
 namespace eigenwatch {
 namespace {
@@ -57,7 +55,9 @@ void Chronicle::recover() {
 }
 
 // A failing disk must not silence the alerts, so its records wait in memory, as many as fit.
-void Chronicle::enter(const Json& record) {
+void Chronicle::enter(Json record) {
+  ledger_.number(record, wall_now());
+  if (record["type"] == "alert") unreleased_.push_back(event_in(record));
   {
     const std::scoped_lock lock(mutex_);
     ledger_.enter(record);
@@ -67,21 +67,6 @@ void Chronicle::enter(const Json& record) {
     return metrics_(Count::kAuditLost).Increment();
   }
   backlog_bytes_ += backlog_.emplace_back(to_text(record)).size();
-}
-
-void Chronicle::enter_event(Json event, Json evidence, const Resumption& resumption) {
-  const Ledger::Account& account = ledger_.account(event["asset"]);
-  event = numbered(std::move(event), ledger_.sequence + 1, account.events + 1);
-  const auto known =
-      std::ranges::find(account.standing, event["id"].get<std::string>(), &Ledger::Standing::id);
-  if (known != account.standing.end() && is_shelved(known->dossier, wall_now()) &&
-      !is_worse(event, known->dossier))
-    event["shelved"] = true;
-  Json record = audit_record("alert", wall_now(), event);
-  record["evidence"] = std::move(evidence);
-  record["resume"] = to_json(resumption);
-  enter(record);
-  unreleased_.push_back(std::move(event));
 }
 
 void Chronicle::write_backlog() {

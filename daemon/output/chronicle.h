@@ -22,9 +22,8 @@ class Chronicle {
 
   void configure(const AuditSettings& settings) { log_.configure(settings); }
 
-  // These wait for commit(). An `event` is as to_json() gives it.
-  void enter(const Json& record);
-  void enter_event(Json event, Json evidence, const Resumption& resumption);
+  // It waits for commit().
+  void enter(Json record);
 
   // Writes what has been entered, and returns its events. While the disk fails it tries once a second,
   // or if this is the `last` chance.

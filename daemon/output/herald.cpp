@@ -1,8 +1,6 @@
 #include "daemon/output/herald.h"
 
 #include "core/text.h"
-#include "store/dossier.h"
-#include "store/event_json.h"
 
 namespace eigenwatch {
 namespace {
@@ -41,65 +39,11 @@ void Herald::set_outputs(const std::vector<OutputSettings>& outputs) {
   await_answer(std::move(answer));
 }
 
-void Herald::announce(Event event, Resumption resumption) {
-  const std::size_t bytes = kItemBytes + event.readings.size() * 32;  // as text
-  queue_.push({[this, event = std::move(event), resumption = std::move(resumption)] {
-                chronicle_.enter_event(to_json(event), evidence_of(event), resumption);
+void Herald::submit(Entry entry, std::size_t bytes) {
+  queue_.push({[this, entry = std::move(entry)] {
+                for (Json& record : chronicle_.consult(std::cref(entry))) chronicle_.enter(std::move(record));
               }},
-              bytes);
-}
-
-std::string Herald::raise(Resumption notice, const std::string& subject, Time onset, std::string summary) {
-  onset = std::chrono::floor<std::chrono::milliseconds>(onset);
-  std::string id = alert_id(subject, onset, name_of(*notice.notice));
-  announce({.id = id,
-            .asset = subject,
-            .time = wall_now(),
-            .onset = onset,
-            .cause = Cause::kData,
-            .severity = Severity::kCritical,
-            .summary = std::move(summary)},
-           std::move(notice));
-  return id;
-}
-
-void Herald::enter_clear(const Ledger::Standing& alert, const std::string& summary) {
-  Json event = diagnosis_in(alert.dossier);
-  event.update(
-      {{"event", name_of(Change::kCleared)}, {"time", format_time(wall_now())}, {"summary", summary}});
-  chronicle_.enter_event(std::move(event), Json::object(), {alert.resumption.notice});
-}
-
-void Herald::close(std::function<bool(const std::string&, const Ledger::Standing&)> chooses,
-                   std::string summary) {
-  queue_.push({[this, chooses = std::move(chooses), summary = std::move(summary)] {
-                std::vector<Ledger::Standing> chosen;
-                chronicle_.consult([&](const Ledger& ledger) {
-                  for (const auto& [name, account] : ledger.accounts) {
-                    for (const Ledger::Standing& alert : account.standing) {
-                      if (chooses(name, alert)) chosen.push_back(alert);
-                    }
-                  }
-                });
-                for (const Ledger::Standing& alert : chosen) enter_clear(alert, summary);
-              }},
-              kItemBytes);
-}
-
-void Herald::close(const std::string& subject, const std::string& id, std::string summary) {
-  close([=](const std::string& name,
-            const Ledger::Standing& alert) { return name == subject && alert.id() == id; },
-        std::move(summary));
-}
-
-void Herald::record(std::string_view type, const Json& fields) {
-  queue_.push({[this, record = audit_record(type, wall_now(), fields)] { chronicle_.enter(record); }},
-              kItemBytes);
-}
-
-void Herald::record_action(const Action& action, const std::string& summary) {
-  log_info(fmt::format("{}: {} by {}: {}", action.asset, name_of(action.verb), action.by, summary));
-  record("action", record_of(action, summary));
+              kItemBytes + bytes);
 }
 
 void Herald::publish(std::string topic, std::string payload) {

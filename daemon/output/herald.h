@@ -3,22 +3,22 @@
 #include <functional>
 #include <thread>
 
-#include "daemon/action.h"
 #include "daemon/output/outlets.h"
+#include "daemon/output/scribe.h"
 #include "daemon/stage_queue.h"
 
 namespace eigenwatch {
 
 // The last stage: makes each event durable in the audit log, and then publishes it. It has a thread of
 // its own, so that scoring does not wait for the disk. Thread-safe.
-class Herald {
+class Herald : public Scribe {
  public:
   using Errand = std::function<void()>;
 
   Herald(const Config& config, Metrics& metrics);
   Herald(const Herald&) = delete;
   Herald& operator=(const Herald&) = delete;
-  ~Herald() { queue_.close(); }
+  ~Herald() override { queue_.close(); }
 
   // Returns once it is done. Throws an Error if one cannot be opened. It can be undone by setting the old
   // ones.
@@ -27,22 +27,7 @@ class Herald {
   // Takes up what cannot be undone, once a config is sure to stay.
   void adopt(const Config& config);
 
-  void announce(Event event, Resumption resumption);
-
-  // Raises one of the daemon's own alerts, and returns its id.
-  std::string raise(Resumption notice, const std::string& subject, Time onset, std::string summary);
-
-  // Clears the standing alerts that `chooses` picks, for a reason that no sample gives.
-  void close(std::function<bool(const std::string& subject, const Ledger::Standing&)> chooses,
-             std::string summary);
-  void close(const std::string& subject, const std::string& id, std::string summary);
-
-  // For the audit log alone.
-  void record(std::string_view type, const Json& fields);
-  void record_action(const Action& action, const std::string& summary);
-
-  // For the outputs alone.
-  void publish(std::string topic, std::string payload);
+  void publish(std::string topic, std::string payload) override;
 
   // Calls `then` once all before it has been written, with the number of the last event before it.
   void follow(std::function<void(std::uint64_t sequence)> then, std::size_t bytes = 0);
@@ -66,8 +51,8 @@ class Herald {
     Errand then;  // after the write
   };
 
+  void submit(Entry entry, std::size_t bytes) override;
   void work();
-  void enter_clear(const Ledger::Standing& alert, const std::string& summary);
   void publish_event(const Json& event);
 
   Metrics& metrics_;

@@ -5,6 +5,7 @@
 #include "daemon/journal.h"
 #include "daemon/transport/hook_ports.h"
 #include "daemon/transport/mqtt_ports.h"
+#include "daemon/transport/nats_ports.h"
 #include "daemon/transport/rewire.h"
 #include "daemon/transport/zmq_ports.h"
 #include "io/digest.h"
@@ -50,9 +51,12 @@ std::unique_ptr<Outlets::Outlet> Outlets::open(const OutputSettings& settings) c
         open_zmq_output(*zmq, [&refused = metrics_(Count::kRefusedConnections)] { refused.Increment(); });
   } else {
     const auto* hook = std::get_if<HookSettings>(&settings.transport);
+    const auto* nats = std::get_if<NatsSettings>(&settings.transport);
     std::unique_ptr<ConfirmingPort> port =
-        hook != nullptr ? open_hook_output(*hook)
-                        : open_mqtt_output(std::get<MqttSettings>(settings.transport), settings.topic_prefix);
+        nats != nullptr ? open_nats_output(*nats)
+        : hook != nullptr
+            ? open_hook_output(*hook)
+            : open_mqtt_output(std::get<MqttSettings>(settings.transport), settings.topic_prefix);
     outlet->courier.emplace(
         *port, chronicle_, cursor_folder_ / file_name_for(port->address() + settings.topic_prefix), metrics_);
     outlet->port = std::move(port);

@@ -3,14 +3,14 @@
 #include <mosquitto.h>
 
 #include <algorithm>
+#include <condition_variable>
+#include <deque>
 #include <system_error>
 #include <thread>
 
 #include "core/error.h"
-#include "core/limits.h"
 #include "daemon/journal.h"
-#include "daemon/wakeup.h"
-#include "io/queue.h"
+#include "daemon/transport/queued_input.h"
 #include "io/user_text.h"
 
 namespace eigenwatch {
@@ -20,7 +20,7 @@ using namespace std::chrono_literals;
 
 constexpr int kAtLeastOnce = 1;
 constexpr int kKeepAliveSeconds = 30;
-constexpr std::size_t kMqttQueueBytes = 4 << 20;  // each way
+constexpr std::size_t kMqttQueueBytes = 4 << 20;
 constexpr std::size_t kMessageOverhead = 256;
 
 const char* text_or_null(const std::optional<Path>& path) { return path ? path->c_str() : nullptr; }
@@ -107,7 +107,7 @@ class Client {
   std::jthread thread_;
 };
 
-class MqttInput : public InputPort {
+class MqttInput : public QueuedInput {
  public:
   MqttInput(const MqttSettings& settings, const std::vector<std::string>& topics, bool lasting)
       : client_(settings, lasting) {
@@ -116,40 +116,21 @@ class MqttInput : public InputPort {
       for (const std::string& topic : topics)
         mosquitto_subscribe(client_.get(), nullptr, topic.c_str(), kAtLeastOnce);
     };
-    // A full queue holds up this thread, and so the broker.
     client_.on_message = [this](const mosquitto_message& message) {
-      const std::size_t length = std::min<std::size_t>(message.payloadlen, kMaxMessageBytes + 1);
-      queue_.push({message.topic, {static_cast<const char*>(message.payload), length}, message.retain},
-                  length + kMessageOverhead);
-      arrival_.ring();
+      arrive(message.topic,
+             {static_cast<const char*>(message.payload), static_cast<std::size_t>(message.payloadlen)},
+             message.retain);
     };
     client_.start();
   }
   MqttInput(const MqttInput&) = delete;
   MqttInput& operator=(const MqttInput&) = delete;
-  ~MqttInput() override { queue_.close(); }
-
-  std::size_t receive(std::size_t most, const std::function<void(const Delivery&)>& take) override {
-    arrival_.reset();
-    std::size_t count = 0;
-    for (std::optional<Arrived> next; count < most && (next = queue_.pop(0ms)); ++count)
-      take({next->topic, next->payload, next->retained});
-    return count;
-  }
+  ~MqttInput() override { stop_arrivals(); }
 
   void close() override { client_.request_stop(); }
-  [[nodiscard]] int descriptor() const override { return arrival_.descriptor(); }
   [[nodiscard]] std::string address() const override { return client_.name(); }
 
  private:
-  struct Arrived {
-    std::string topic;
-    std::string payload;
-    bool retained;
-  };
-
-  BoundedQueue<Arrived> queue_{kMqttQueueBytes};
-  Wakeup arrival_;
   Client client_;
 };
 

@@ -15,8 +15,9 @@ namespace eigenwatch {
 struct Delivery {
   std::string_view topic;
   std::string_view payload;
-  bool retained = false;   // an old message that a broker repeats to each new subscriber
-  bool malformed = false;  // more frames than a topic and a payload
+  bool retained = false;       // an old message that a broker repeats to each new subscriber
+  bool malformed = false;      // more frames than a topic and a payload
+  std::optional<Time> stored;  // by the broker, which is when it arrived
 };
 
 // Used by one thread, but for address().

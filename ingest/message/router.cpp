@@ -152,12 +152,9 @@ void Router::deliver(std::size_t asset, const Report& report, Time time,
                      std::span<const std::pair<std::size_t, double>> values, Routed& routed) {
   Asset& table = assets_[asset];
   // A sender that restarts counts from the beginning again, with newer times.
-  if (report.sequence && report.sequence <= table.sequence && time <= table.newest)
+  if (report.sequence && report.sequence <= table.mark.sequence && time <= table.mark.newest)
     return routed.reject(Rejection::kRepeated);
-  if (report.sequence) {
-    table.sequence = report.sequence;
-    table.newest = time;
-  }
+  if (report.sequence) table.mark = {report.sequence, time};
   ++table.slots_credit;
   const auto [first, last] = std::ranges::minmax(values, {}, &std::pair<std::size_t, double>::first);
   const std::span<double> row = routed.batch.add(time, asset, first.first, last.first + 1 - first.first);

@@ -33,6 +33,15 @@ struct Routed {
   std::array<std::uint64_t, kNames<Rejection>.size()> rejected{};
   std::uint64_t unmatched = 0;  // readings of tags that no asset has
 
+  // Keeps its memory.
+  void clear() {
+    batch.entries.clear();
+    batch.values.clear();
+    new_slots.clear();
+    rejected = {};
+    unmatched = 0;
+  }
+
   void reject(Rejection reason) { ++rejected[static_cast<std::size_t>(reason)]; }
 };
 
@@ -55,6 +64,13 @@ class Router {
   // Gives these sensors slots. An asset that is `open` gives one to any name, up to the limit.
   void expect(std::size_t asset, const std::vector<std::string>& sensors, bool open, Routed& routed);
 
+  // The last `seq` of an asset's messages, and the time that came with it.
+  struct Mark {
+    std::optional<std::uint64_t> sequence;
+    Time newest = Time::min();
+  };
+  Mark& mark(std::size_t asset) { return assets_[asset].mark; }
+
   void route(const Message& message, const Origin& origin, Routed& routed);
 
   // Told of every reading, for a dry run. `sensor` is null where nothing matches.
@@ -72,8 +88,7 @@ class Router {
     std::vector<std::string> slots;
     StringMap<std::size_t> by_name;  // exact and folded
     StringMap<Slot> resolved;
-    std::optional<std::uint64_t> sequence;
-    Time newest = Time::min();
+    Mark mark;
     std::vector<std::pair<std::size_t, double>> share;  // of a report for many assets
     std::int64_t slots_credit = 0;  // reports that its slots served, less those that found no room
   };

@@ -26,16 +26,19 @@ Json daemon_config(const Json& changes) {
   return config;
 }
 
-RunningDaemon::RunningDaemon(const Json& config, const std::vector<std::string>& launcher) {
-  write("eigenwatch.json", to_text(config));
-  std::filesystem::remove("state/endpoints.json");
-  const File log = create("daemon.log");
+RunningDaemon::RunningDaemon(const Json& config, const std::vector<std::string>& launcher, Path folder)
+    : folder_(std::move(folder)) {
+  if (!folder_.empty()) std::filesystem::create_directories(folder_);
+  write(config_file(), to_text(config));
+  std::filesystem::remove(folder_ / "state/endpoints.json");
+  const File log = create(folder_ / "daemon.log");
   std::vector<std::string> command = launcher;
-  command.insert(command.end(), {EIGENWATCH_BINARY, "run", "--config", "eigenwatch.json"});
+  command.insert(command.end(), {EIGENWATCH_BINARY, "run", "--config", config_file()});
   child_.emplace(command, &log, &log);
-  eventually([&] { return std::filesystem::exists("state/endpoints.json") || child_->has_ended(); });
-  if (child_->has_ended()) throw Error("{}", read_file("daemon.log"));
-  endpoints_ = Json::parse(read_file("state/endpoints.json"));
+  eventually(
+      [&] { return std::filesystem::exists(folder_ / "state/endpoints.json") || child_->has_ended(); });
+  if (child_->has_ended()) throw Error("{}", journal());
+  endpoints_ = Json::parse(read_file(folder_ / "state/endpoints.json"));
   if (endpoints_["outputs"].empty() || !output().starts_with("tcp://")) return;
   subscription_ = open_zmq_input({"sub", false, output()}, {});
   std::this_thread::sleep_for(300ms);  // a publisher does not say when a subscription has arrived
@@ -99,20 +102,21 @@ void RunningDaemon::crash() {
 }
 
 bool RunningDaemon::reload(const Json& config) {
-  const auto count = [](std::string_view phrase) {
-    const std::string log = read_file("daemon.log");
+  const auto count = [this](std::string_view phrase) {
+    const std::string log = journal();
     int found = 0;
     for (std::size_t at = log.find(phrase); at != std::string::npos; at = log.find(phrase, at + 1)) ++found;
     return found;
   };
   const int applied = count("Reloaded the config");
   const int announced = count("Watching ");
-  std::filesystem::remove("state/endpoints.json");
-  write("eigenwatch.json", to_text(config));
+  std::filesystem::remove(folder_ / "state/endpoints.json");
+  write(config_file(), to_text(config));
   signal(SIGHUP);
-  EXPECT_TRUE(eventually(
-      [&] { return count("Watching ") > announced && std::filesystem::exists("state/endpoints.json"); }));
-  endpoints_ = Json::parse(read_file("state/endpoints.json"));
+  EXPECT_TRUE(eventually([&] {
+    return count("Watching ") > announced && std::filesystem::exists(folder_ / "state/endpoints.json");
+  }));
+  endpoints_ = Json::parse(read_file(folder_ / "state/endpoints.json"));
   return count("Reloaded the config") > applied;
 }
 
@@ -133,8 +137,8 @@ std::map<std::string, std::vector<Json>> by_asset(std::vector<Json> events) {
 
 std::string free_endpoint() { return fmt::format("tcp://127.0.0.1:{}", free_port()); }
 
-std::vector<Json> audit_records(const std::string& type) {
-  return json_lines(succeed("audit show state/audit --type " + type));
+std::vector<Json> audit_records(const std::string& type, const Path& folder) {
+  return json_lines(succeed(fmt::format("audit show {} --type {}", (folder / "state/audit").string(), type)));
 }
 
 std::vector<Json> replayed(const std::string& log) {

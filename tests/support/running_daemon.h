@@ -16,10 +16,12 @@ namespace eigenwatch::test {
 // pump-1 with pump-1.model.json, on any free loopback ports. `changes` is a JSON merge patch.
 Json daemon_config(const Json& changes = Json::object());
 
-// The real daemon on eigenwatch.json in the working directory, with a subscriber to its first output.
+// The real daemon on eigenwatch.json in the working directory or a `folder`, with a subscriber to its first
+// output.
 class RunningDaemon {
  public:
-  explicit RunningDaemon(const Json& config = daemon_config(), const std::vector<std::string>& launcher = {});
+  explicit RunningDaemon(const Json& config = daemon_config(), const std::vector<std::string>& launcher = {},
+                         Path folder = "");
 
   [[nodiscard]] std::string input() const { return endpoints_["inputs"][0]; }
   [[nodiscard]] std::string output() const { return endpoints_["outputs"][0]; }
@@ -41,6 +43,8 @@ class RunningDaemon {
   const std::vector<Json>& published();
   bool publishes(std::size_t count);
 
+  [[nodiscard]] std::string config_file() const { return folder_ / "eigenwatch.json"; }
+  [[nodiscard]] std::string journal() const { return read_file(folder_ / "daemon.log"); }
   [[nodiscard]] pid_t id() const { return child_->id(); }
   void signal(int number) const { child_->signal(number); }
 
@@ -52,6 +56,7 @@ class RunningDaemon {
   bool reload(const Json& config);
 
  private:
+  Path folder_;
   std::optional<Child> child_;
   Json endpoints_;
   std::unique_ptr<InputPort> subscription_;
@@ -59,7 +64,7 @@ class RunningDaemon {
 };
 
 // The audit log's records of one type.
-std::vector<Json> audit_records(const std::string& type);
+std::vector<Json> audit_records(const std::string& type, const Path& folder = "");
 
 // The events of the audit log, as they were published.
 std::vector<Json> audited_events();

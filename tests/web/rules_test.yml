@@ -12,7 +12,7 @@ tests:
         eval_time: 4m
         exp_alerts:
           - exp_labels: {severity: critical, job: eigenwatch, instance: "a:9560"}
-            exp_annotations: {summary: "eigenwatch on a:9560 does not answer, so no sensor is watched."}
+            exp_annotations: {summary: "eigenwatch on a:9560 does not answer, so it watches no sensor."}
 
   - interval: 1m
     input_series:

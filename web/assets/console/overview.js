@@ -36,14 +36,24 @@ function census(assets) {
   return [...counts].map(([condition, count]) => el('span', `badge ${condition}`, `${formatCount(count)} ${condition}`));
 }
 
+/** @param {Fleet} fleet @param {number} held */
+function shareLine(fleet, held) {
+  const others = fleet.daemons.filter((name) => name !== fleet.daemon);
+  return `This daemon, ${fleet.daemon}, holds ${formatCount(held)} of the fleet's ${countOf(held + Object.keys(fleet.elsewhere).length, 'asset')}, and shows only those. `
+    + (others.length > 0 ? `The others: ${others.join(', ')}.` : 'No other daemon is present.');
+}
+
 /** @returns {View} */
 function overviewView() {
   const [headline, counts, pressing, grid, more] = [el('h1', ''), el('div', 'census'), el('div', ''), el('div', 'tiles'), el('p', '')];
+  const share = el('p', 'quiet');
   const filter = Object.assign(el('input', 'filter'), { type: 'search', placeholder: 'Find an asset', ariaLabel: 'Find an asset' });
   /** @type {Map<string, HTMLElement>} */
   const tiles = new Map();
   /** @type {AssetStatus[]} */
   let assets = [];
+  /** @type {Fleet['elsewhere']} */
+  let elsewhere = {};
   let limit = TILES_AT_FIRST;
 
   const tileOf = (/** @type {AssetStatus} */ asset) => {
@@ -56,18 +66,20 @@ function overviewView() {
     return tile;
   };
   const showTiles = () => {
-    const found = assets.filter((asset) => asset.asset.toLowerCase().includes(filter.value.trim().toLowerCase()));
+    const isWanted = (/** @type {string} */ name) => name.toLowerCase().includes(filter.value.trim().toLowerCase());
+    const found = assets.filter((asset) => isWanted(asset.asset));
+    const away = Object.entries(elsewhere).find(([name]) => isWanted(name));
     const shown = found.slice(0, limit);
     const nodes = shown.map(tileOf);
     fillIfChanged(grid, shown.map((asset) => asset.asset), () => nodes);
-    fillIfChanged(more, [found.length, limit], () => [
-      found.length === 0 && 'No asset has that name.',
+    fillIfChanged(more, [found.length, limit, away], () => [
+      found.length === 0 && (away ? `${away[0]} is ${away[1] ? `held by ${away[1]}` : 'between daemons'}.` : 'No asset has that name.'),
       found.length > limit && button(`Show the other ${formatCount(found.length - limit)}`, () => { limit = Infinity; showTiles(); })]);
   };
   filter.addEventListener('input', showTiles);
 
-  return { node: el('div', '', el('div', 'title', headline, counts, filter), pressing, grid, more), title: 'Assets', async refresh() {
-    /** @type {{ assets: AssetStatus[], input_alerts: Dossier[] }} */
+  return { node: el('div', '', el('div', 'title', headline, counts, filter), share, pressing, grid, more), title: 'Assets', async refresh() {
+    /** @type {{ assets: AssetStatus[], input_alerts: Dossier[], fleet: Fleet | null }} */
     const all = await read('assets');
     const byName = new Intl.Collator('en', { numeric: true });
     assets = all.assets.sort((a, b) => b.urgency - a.urgency || byName.compare(a.asset, b.asset));
@@ -76,6 +88,9 @@ function overviewView() {
     headline.textContent = unanswered.length > 0 ? `${countOf(unanswered.length, 'alert')} to answer`
       : standing.length > 0 ? `${countOf(standing.length, 'alert')} standing, none unanswered` : 'No alerts';
     fill(counts, ...census(assets));
+    elsewhere = all.fleet?.elsewhere ?? {};
+    share.hidden = !all.fleet;
+    share.textContent = all.fleet ? shareLine(all.fleet, assets.length) : '';
     // An input's alert has no tile, so it is listed even once it has been answered.
     const listed = [...new Set([...all.input_alerts, ...unanswered])];
     fillIfChanged(pressing, listed, () => [

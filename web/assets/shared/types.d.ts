@@ -33,6 +33,7 @@ interface AssetStatus {
   learning?: Progress; gathering?: Progress | null;
   candidate?: { model: string; accepted: boolean; angle: number; shift: number; widening: number; new_modes: boolean } | null;
 }
+interface Fleet { name: string; daemon: string; daemons: string[]; elsewhere: Record<string, string | null> }
 interface SensorNow { sensor: string; description: string; unit: string; health: string; reading: Value; estimate: Value; uncertainty: Value }
 interface AssetDetail extends AssetStatus { sensors: SensorNow[]; trend: Trend | null; stride?: number }
 

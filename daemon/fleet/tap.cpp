@@ -1,0 +1,116 @@
+#include "daemon/fleet/tap.h"
+
+#include "io/digest.h"
+
+namespace eigenwatch {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kPullLife = 2s;
+constexpr Duration kAnswerTime = 1500ms;
+constexpr Duration kConsumerLife = 30s;  // without a pull, as after a crash
+constexpr std::size_t kMostInPull = 4096;
+constexpr std::size_t kFirstGuessBytes = 64 << 10;
+
+}  // namespace
+
+Tap::Tap(Broker& broker, std::string feed, StreamPlace place, Duration commit_every)
+    : broker_(broker),
+      feed_(std::move(feed)),
+      place_(place),
+      commit_every_(commit_every),
+      usual_bytes_(kFirstGuessBytes) {}
+
+// A consumer is called FEED_SUFFIX, and answers about it come to INBOX.KIND.CONSUMER.
+std::string_view Tap::feed_of(const NatsMessage& message) {
+  const std::string_view name = message.consumer.empty()
+                                    ? std::string_view(message.subject).substr(message.subject.rfind('.') + 1)
+                                    : message.consumer;
+  return name.substr(0, name.rfind('_'));
+}
+
+bool Tap::request(std::string_view operation, const Json& body, std::string_view answer) {
+  return broker_.link.post(
+      fmt::format("$JS.API.CONSUMER.{}.{}.{}", operation, broker_.names.readings_stream(), consumer_),
+      body.is_null() ? "" : to_text(body), fmt::format("{}.{}.{}", broker_.inbox, answer, consumer_));
+}
+
+void Tap::dismiss() {
+  if (!consumer_.empty()) request("DELETE", {}, "gone");
+  consumer_.clear();
+  state_ = State::kNoConsumer;
+  is_drained_ = false;
+}
+
+// The title has the place that counts, so one copy in memory will do, and is made in a moment.
+void Tap::create() {
+  generation_ = broker_.link.generation();
+  consumer_ = feed_ + '_' + random_secret().substr(0, 12);
+  delivered_ = 0;
+  const Json config{{"durable_name", consumer_},
+                    {"filter_subject", broker_.names.readings(feed_)},
+                    {"deliver_policy", "by_start_sequence"},
+                    {"opt_start_seq", place_.sequence + 1},
+                    {"ack_policy", "all"},
+                    {"ack_wait", (2 * commit_every_ + 10min).count()},
+                    {"max_ack_pending", -1},
+                    {"inactive_threshold", kConsumerLife.count()},
+                    {"num_replicas", 1},
+                    {"mem_storage", true}};
+  request("DURABLE.CREATE", {{"stream_name", broker_.names.readings_stream()}, {"config", config}}, "made");
+  state_ = State::kCreating;
+}
+
+void Tap::ask(std::size_t bytes, SteadyTime now, SteadyTime heard_until) {
+  const bool is_overdue = (state_ == State::kCreating || state_ == State::kPulling) && heard_until > due_;
+  if (is_overdue || generation_ != broker_.link.generation()) dismiss();
+  if (bytes == 0) return;
+  if (state_ == State::kNoConsumer && now >= due_) {
+    create();
+    due_ = now + kAnswerTime;
+  } else if (state_ == State::kIdle) {
+    awaited_ = std::clamp<std::size_t>(bytes / usual_bytes_, 1, kMostInPull);
+    request("MSG.NEXT", {{"batch", awaited_}, {"expires", kPullLife.count()}}, "pulled");
+    state_ = State::kPulling;
+    due_ = now + kPullLife + kAnswerTime;
+  }
+}
+
+void Tap::take_answer(const NatsMessage& message, SteadyTime now) {
+  if (message.status == "408") {  // the pull's time is up
+    is_drained_ = pending_ == 0;
+    state_ = State::kIdle;
+    return;
+  }
+  Json answer = try_parse_json(message.data);
+  if (state_ == State::kCreating && answer.is_object() && answer["num_pending"].is_number_unsigned()) {
+    pending_ = answer["num_pending"];
+    state_ = State::kIdle;
+    return;
+  }
+  if (answer.is_object() && answer["error"].is_object())
+    broker_.complain(answer["error"].value("description", "no consumer"));
+  dismiss();
+  due_ = now + 300ms;
+}
+
+bool Tap::take(const NatsMessage& message, SteadyTime now) {
+  if (message.consumer.empty() && message.subject.ends_with('.' + consumer_)) take_answer(message, now);
+  if (message.consumer.empty() || message.consumer != consumer_) return false;
+  if (message.number != ++delivered_) {
+    dismiss();
+    return false;
+  }
+  pending_ = message.pending;
+  is_drained_ = false;
+  usual_bytes_ = std::max((3 * usual_bytes_ + message.data.size()) / 4, message.data.size() + 256);
+  due_ = std::max(due_, now + kAnswerTime);
+  if (--awaited_ == 0) state_ = State::kIdle;
+  if (message.sequence <= place_.sequence) return false;
+  place_ = {message.sequence, message.stored};
+  receipt_ = message.reply;
+  return true;
+}
+
+}  // namespace eigenwatch

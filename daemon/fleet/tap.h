@@ -1,0 +1,60 @@
+#pragma once
+
+#include "daemon/fleet/broker.h"
+#include "store/feed_state.h"
+
+namespace eigenwatch {
+
+// Reads one feed in order, each reading once, through a durable consumer of its own. After anything amiss it
+// replaces that with a new one, from the next reading: redelivery would come late and out of order. It never
+// waits. For one thread.
+class Tap {
+ public:
+  Tap(Broker& broker, std::string feed, StreamPlace place, Duration commit_every);
+  Tap(const Tap&) = delete;
+  Tap& operator=(const Tap&) = delete;
+  ~Tap() { dismiss(); }
+
+  // The feed of a message that came to the broker's inbox.
+  static std::string_view feed_of(const NatsMessage& message);
+
+  // Returns whether it is the next reading.
+  bool take(const NatsMessage& message, SteadyTime now);
+
+  // Asks for about this many bytes more, if the last have come. All that came before `heard_until` has been
+  // taken.
+  void ask(std::size_t bytes, SteadyTime now, SteadyTime heard_until);
+
+  // Whether the stream has lately had nothing more to give.
+  [[nodiscard]] bool is_drained() const { return is_drained_; }
+  [[nodiscard]] std::uint64_t backlog() const { return pending_; }
+  [[nodiscard]] const StreamPlace& place() const { return place_; }
+
+  // A message to this subject acknowledges all readings so far.
+  [[nodiscard]] const std::string& receipt() const { return receipt_; }
+
+ private:
+  enum class State { kNoConsumer, kCreating, kIdle, kPulling };
+
+  void dismiss();
+  void create();
+  void take_answer(const NatsMessage& message, SteadyTime now);
+  bool request(std::string_view operation, const Json& body, std::string_view answer);
+
+  Broker& broker_;
+  std::string feed_;
+  StreamPlace place_;
+  Duration commit_every_;
+  std::string consumer_;
+  std::string receipt_;
+  State state_ = State::kNoConsumer;
+  SteadyTime due_;  // when an answer is overdue, or the next try may be
+  std::uint64_t generation_ = 0;
+  std::uint64_t delivered_ = 0;
+  std::uint64_t awaited_ = 0;
+  std::uint64_t pending_ = 0;
+  std::size_t usual_bytes_;
+  bool is_drained_ = false;
+};
+
+}  // namespace eigenwatch

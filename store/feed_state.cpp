@@ -1,0 +1,84 @@
+#include "store/feed_state.h"
+
+#include "store/fields.h"
+#include "store/sealed_file.h"
+
+namespace eigenwatch::stored {
+
+// For a member whose fields are listed beside its own format.
+template <typename Member>
+void foreign(auto& field, std::string_view key, Member& member, Member (*member_in)(const Json&)) {
+  if constexpr (std::remove_reference_t<decltype(field)>::kReading) {
+    require(field.json.contains(key), key);
+    member = member_in(field.json[std::string(key)]);
+  } else {
+    field.json[std::string(key)] = to_json(member);
+  }
+}
+
+void describe(auto& field, Title& title) {
+  field("holder", title.holder);
+  field("stamp", title.stamp);
+  field("sequence", title.place.sequence);
+  field("stored", title.place.stored);
+  field("state", title.state);
+  field("parts", title.parts);
+}
+
+void describe(auto& field, FeedState::Asset& asset) {
+  if (field.kReading && field.json.contains("checkpoint")) asset.checkpoint = Checkpoint();
+  if (asset.checkpoint) foreign(field, "checkpoint", *asset.checkpoint, checkpoint_in);
+  foreign(field, "lineage", asset.lineage, lineage_in);
+  field("last_seq", asset.last_seq);
+  field("last_seq_time", asset.last_seq_time);
+}
+
+void describe(auto& field, FeedState& state) {
+  field("assets", state.assets);
+  foreign(field, "ledger", state.ledger, ledger_in);
+  field("batch", state.batch);
+  field("outbox", state.outbox);
+}
+
+}  // namespace eigenwatch::stored
+
+namespace eigenwatch {
+namespace {
+
+constexpr std::string_view kFeedKind = "eigenwatch feed";
+
+template <typename Stored>
+Stored read_from(const Json& json, const std::string& source) {
+  Stored value;
+  try {
+    stored::read(json, value);
+  } catch (const Error& error) {
+    throw Error("{} is damaged: {}", source, error.what());
+  }
+  return value;
+}
+
+}  // namespace
+
+std::string encode_title(const Title& title) {
+  Json json{{"format", kFleetFormat}};
+  json.update(stored::write(title));
+  return to_text(json);
+}
+
+Title decode_title(std::string_view text, const std::string& source) {
+  Json json = try_parse_json(text);
+  if (json.is_object() && json["format"].is_number() && json["format"] > kFleetFormat) {
+    throw NewerFormat("{} is of format {}, and this eigenwatch reads only up to format {}; upgrade it",
+                      source, to_text(json["format"]), kFleetFormat);
+  }
+  return read_from<Title>(json, source);
+}
+
+std::string encode_feed_state(const FeedState& state) { return seal_state(kFeedKind, stored::write(state)); }
+
+FeedState decode_feed_state(std::string_view bytes, const std::string& source) {
+  return read_from<FeedState>(unseal_state(bytes, kFeedKind, source), source);
+}
+
+}  // namespace eigenwatch

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+
+#include "store/checkpoint.h"
+#include "store/ledger.h"
+#include "store/model_shelf.h"
+
+// What a fleet keeps of one feed, as docs/formats.md lays it out.
+namespace eigenwatch {
+
+constexpr int kFleetFormat = 1;
+
+// The last reading whose effects are stored.
+struct StreamPlace {
+  std::uint64_t sequence = 0;
+  Time stored;
+};
+
+// The one entry that says who may write for a feed, and which state counts.
+struct Title {
+  std::string holder;  // empty if there is none
+  std::string stamp;   // new with each write
+  StreamPlace place;
+  std::string state;  // the key of its first part, but for the number; empty if there is none
+  std::size_t parts = 0;
+};
+
+std::string encode_title(const Title& title);
+
+// Throws a NewerFormat, or an Error that names `source` if it is damaged.
+Title decode_title(std::string_view text, const std::string& source);
+
+// The feed's assets after the same reading.
+struct FeedState {
+  struct Asset {
+    std::optional<Checkpoint> checkpoint;
+    Lineage lineage;
+    std::optional<std::uint64_t> last_seq;  // of its messages, and the time that came with that
+    Time last_seq_time;
+  };
+
+  std::map<std::string, Asset> assets;
+  Ledger ledger;
+
+  // The records since the state before. Whoever holds the feed sees to it that they reach the event stream.
+  std::string batch;
+  std::vector<Json> outbox;
+};
+
+std::string encode_feed_state(const FeedState& state);
+
+// Throws as decode_title does.
+FeedState decode_feed_state(std::string_view bytes, const std::string& source);
+
+}  // namespace eigenwatch
