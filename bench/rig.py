@@ -35,11 +35,12 @@ class Cost:
         return f"{self.seconds:.3g} s, {self.megabytes:.0f} MB"
 
 
-def timed(*command: str) -> Cost:
+def timed(*command: str, before: Callable[[], None] = lambda: None) -> Cost:
     """The median time, and the most memory, of a few runs."""
     megabytes = []
 
     def run() -> float:
+        before()
         start = time.monotonic()
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)

@@ -17,6 +17,10 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def processor_seconds(pid: int) -> float:
+    return sum(int(task.read_text().split()[0]) for task in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+
+
 class Daemon:
     def __init__(self, binary: str, assets: dict[str, Any], **settings: Any) -> None:
         config = {
@@ -66,8 +70,7 @@ class Daemon:
         return next(int(line.split()[1]) for line in lines if line.startswith(kind)) / 1024
 
     def processor_seconds(self) -> float:
-        tasks = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
-        return sum(int(task.read_text().split()[0]) for task in tasks) / 1e9
+        return processor_seconds(self.process.pid)
 
     def time_of_scoring(self, samples: int, pause: float = 0.02) -> float:
         """The monotonic time by which it has scored this many."""

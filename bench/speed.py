@@ -1,7 +1,7 @@
-"""Prints the tables of docs/performance.md.
+"""Prints the tables of docs/performance.md and docs/scaling.md.
 
 usage: speed.py BUILD_FOLDER [PART...]
-A part is a number of sensors, for the comparison with the alternatives, or "commands" or "live".
+A part is a number of sensors, for the comparison with the alternatives, or "commands", "live", "group" or "fleet".
 """
 
 import sys
@@ -10,6 +10,8 @@ from contextlib import chdir
 from pathlib import Path
 
 import commands
+import fleet
+import group
 import live
 import side_by_side
 from rig import Rig, print_heading
@@ -17,8 +19,8 @@ from rig import Rig, print_heading
 
 def main(build: str, *parts: str) -> None:
     heading = None
-    for part in parts or ("12", "52", "500", "commands", "live"):
-        table = side_by_side if part.isdigit() else {"commands": commands, "live": live}[part]
+    for part in parts or ("12", "52", "500", "commands", "live", "group", "fleet"):
+        table = side_by_side if part.isdigit() else {"commands": commands, "live": live, "group": group, "fleet": fleet}[part]
         if table.HEADING != heading:
             print_heading(*(heading := table.HEADING))
         rig = Rig(Path(build).resolve(), int(part) if part.isdigit() else 12)

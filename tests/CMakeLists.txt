@@ -11,4 +11,6 @@ target_compile_definitions(eigenwatch_tests PRIVATE EIGENWATCH_BINARY="$<TARGET_
 # The work under test is in the libraries. The tests themselves compile three times faster unoptimised.
 target_compile_options(eigenwatch_tests PRIVATE -O0)
 add_dependencies(eigenwatch_tests eigenwatch)
-gtest_discover_tests(eigenwatch_tests DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(eigenwatch_tests DISCOVERY_MODE PRE_TEST TEST_FILTER -Failover.*)
+# Seven processes, and a limit on how long a takeover may be.
+gtest_discover_tests(eigenwatch_tests DISCOVERY_MODE PRE_TEST TEST_FILTER Failover.* PROPERTIES RUN_SERIAL ON TIMEOUT 300)

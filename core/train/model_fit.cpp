@@ -168,6 +168,12 @@ void fit_model(const ModelInputs& inputs, TrainingSet set, Model& model) {
     const auto unit_of = [&] {
       return Vector(spread_of(rows, model.sensors).cwiseMax(kLeastUnitShare * spread));
     };
+    if (partition.modes > 1 && spread_of(rows, model.sensors).isZero(0)) {
+      model.notes.push_back(
+          fmt::format("Left out {} in which no sensor varies. If the asset is stopped then, give --running.",
+                      count_of(rows.rows(), "row")));
+      continue;
+    }
     needed_screening |=
         remove_outliers(rows, model.sensors, unit_of(), options, model.notes) * 2000 > rows.rows();
     require_enough(rows, model);
@@ -185,6 +191,7 @@ void fit_model(const ModelInputs& inputs, TrainingSet set, Model& model) {
     mode.label = label;
     (known != nullptr ? *known : model.modes.emplace_back()) = std::move(mode);
   }
+  if (model.modes.empty()) throw Error("no sensor varies within any one mode");
   if (sampled_rows > 0) {
     model.notes.push_back(
         fmt::format("Fitted on an even sample of {}: these data need screening, and no more are held for it.",

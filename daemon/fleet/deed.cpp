@@ -27,8 +27,8 @@ void Deed::give_way(const NatsLink::Stored& now) const {
 void Deed::write(Title next) {
   next.stamp = random_secret().substr(0, 16);
   const std::string text = encode_title(next);
-  // Before 2.9.21 a cluster may accept two writes that expect one revision. With one id, it keeps only the
-  // first.
+  // A cluster of some 2.9 releases may accept two writes that expect one revision. With one id, it keeps only
+  // the first.
   const std::string id = fmt::format("{}.{}", key(), revision_);
   revision_ = broker_.insist([&] {
     if (const auto revision = broker_.link.store(broker_.subject_of(key()), text, id, revision_))

@@ -12,7 +12,7 @@ constexpr std::size_t kQueuedMessageBytes = 8 << 20;
 constexpr std::size_t kAskedBytes = 32 << 20;  // by all feeds together
 constexpr std::size_t kFleetWorkers = 6;
 constexpr auto kRound = 200ms;
-constexpr auto kPatienceToHandOn = 8s;
+constexpr auto kPatienceToHandOn = 15s;
 constexpr auto kPatienceForAction = 8s;
 constexpr auto kLongestSoundJob = 20s;
 constexpr auto kCutOffToAlert = 30s;
@@ -45,7 +45,7 @@ FleetWatch::FleetWatch(const Config& config, Metrics& metrics, Herald& herald, K
       depot_(broker_, ModelShelf(config.state_dir)),
       intake_(metrics),
       ledger_at_start_(herald.chronicle().consult([](const Ledger& ledger) { return ledger; })),
-      tools_{{broker_, intake_, metrics, keeper, workshop, name_in(roll_call_.id()),
+      tools_{{broker_, pace_, intake_, metrics, keeper, workshop, name_in(roll_call_.id()),
               [this](std::string topic, std::string payload) {
                 if (!roll_.is_trusted(steady_now())) return;  // another daemon may be publishing them
                 broker_.link.post(broker_.names.values(topic), payload);
@@ -83,8 +83,8 @@ void FleetWatch::start(const Config& config, ModelFiles& files) {
   for (const char* kind : {"taken", "taken_over", "handed_on", "lost"}) metrics_(Count::kMoves, {kind});
   log_info(fmt::format("This is {} of the fleet {}.", tools_.holding.daemon, broker_.names.name));
   while (workers_.size() < kFleetWorkers) {
-    workers_.emplace_back([this] {
-      while (const auto job = jobs_.pop()) (*job)();
+    workers_.emplace_back([this](const std::stop_token& stop) {
+      for (auto job = jobs_.pop(); job && !stop.stop_requested(); job = jobs_.pop()) (*job)();
     });
   }
   thread_ = std::jthread([this] { work(); });
@@ -216,6 +216,7 @@ void FleetWatch::work() {
 void FleetWatch::finish() {
   run([&] { stop_by_ = steady_now() + (is_cut_off_ ? 0s : kPatienceToHandOn); });
   thread_.join();
+  for (std::jthread& worker : workers_) worker.request_stop();
   workers_.clear();
   roll_call_.leave();
 }

@@ -61,6 +61,7 @@ class FleetWatch : public Watch {
   Broker broker_;
   RollCall roll_call_;
   ModelDepot depot_;
+  Tap::Pace pace_;
   Intake intake_;
   Ledger ledger_at_start_;
   Share::Tools tools_;

@@ -40,14 +40,13 @@ void Gazette::publish(const FeedState& state, std::size_t from) {
     record.erase("resume");
     const std::string subject = subject_of(record);
     const std::string id = fmt::format("{}.{}", state.batch, index);
-    for (int tries = 0; !has(state, index); ++tries) {
-      const auto sequence = broker_.insist([&] {
-        if (tries > 1) std::this_thread::sleep_for(std::chrono::milliseconds(200));
-        return broker_.link.store(subject, to_text(record), id, last_[subject].sequence);
-      });
+    broker_.insist([&] {
+      if (has(state, index)) return;
+      const auto sequence = broker_.link.store(subject, to_text(record), id, last_[subject].sequence);
       if (sequence) last_[subject] = {*sequence, id};
       if (!sequence) last_.erase(subject);
-    }
+      if (!has(state, index)) throw BrokerTrouble("a write is still being decided");
+    });
   }
 }
 

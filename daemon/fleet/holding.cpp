@@ -35,7 +35,7 @@ Holding::Holding(std::shared_ptr<const FeedPlan> plan, Inheritance inheritance, 
                     router_.expect(*router_.find_asset(asset), sensors, open, routed_);
                   });
                 }},
-      tap_(tools.broker, plan_->token, inheritance.place, plan_->commit_every) {
+      tap_(tools.broker, tools.pace, plan_->token, inheritance.place, plan_->commit_every) {
   record_arrival(inheritance);
   for (std::size_t i = 0; i < plan_->assets.size(); ++i) {
     const AssetSettings& asset = plan_->assets[i];

@@ -43,6 +43,7 @@ class Holding {
  public:
   struct Tools {
     Broker& broker;
+    Tap::Pace& pace;
     Intake& intake;
     Metrics& metrics;
     Keeper& keeper;

@@ -4,10 +4,19 @@
 
 namespace eigenwatch {
 
+namespace {
+
 using namespace std::chrono_literals;
+
+// A commit that waits holds a copy of its state. Claims leave room, so that no alert waits for all of them.
+constexpr std::size_t kMostJobs = 96;
+constexpr std::size_t kMostClaims = 64;
+
+}  // namespace
 
 void Share::begin(std::function<Sequel()> job) {
   busy_since_ = steady_now();
+  ++tools_.jobs;
   tools_.delegate([this, job = std::move(job)]() -> Sequel {
     Sequel sequel;
     try {
@@ -19,6 +28,7 @@ void Share::begin(std::function<Sequel()> job) {
     }
     return [this, sequel] {
       busy_since_.reset();
+      --tools_.jobs;
       if (sequel) sequel();
     };
   });
@@ -27,7 +37,8 @@ void Share::begin(std::function<Sequel()> job) {
 void Share::tend(SteadyTime now, bool may_claim, bool is_stopping) {
   if (busy_since_) return;
   if (!holding_) {
-    if (plan && is_due && may_claim && !is_stopping && now >= next_claim_) claim();
+    if (plan && is_due && may_claim && !is_stopping && now >= next_claim_ && tools_.jobs < kMostClaims)
+      claim();
   } else if (is_stopping) {
     hand_on(now, "The daemon stops.");
   } else if (plan != holding_->plan()) {
@@ -35,7 +46,7 @@ void Share::tend(SteadyTime now, bool may_claim, bool is_stopping) {
   } else if (!is_due) {
     hand_on(now, fmt::format("It goes to {}.", due_holder));
   } else if (holding_->needs_commit(now)) {
-    commit(now);
+    if (tools_.jobs < kMostJobs) commit(now);
   } else if (std::exchange(is_doubted_, false)) {
     begin([this] {
       steward_->verify();

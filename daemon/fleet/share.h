@@ -17,9 +17,10 @@ class Share {
     Holding::Tools holding;
     Steward::Tools steward;
     Delegate delegate;
+    std::size_t jobs = 0;  // of all shares, under way
   };
 
-  explicit Share(const Tools& tools) : tools_(tools) {}
+  explicit Share(Tools& tools) : tools_(tools) {}
   Share(const Share&) = delete;
   Share& operator=(const Share&) = delete;
 
@@ -50,7 +51,7 @@ class Share {
   void lose(const std::string& reason, bool is_ousted);
   void forget_meters() const;
 
-  const Tools& tools_;
+  Tools& tools_;
   std::unique_ptr<Holding> holding_;
   std::unique_ptr<Steward> steward_;  // which only the job touches, while there is one
   std::optional<SteadyTime> busy_since_;

@@ -9,17 +9,21 @@ using namespace std::chrono_literals;
 
 constexpr Duration kPullLife = 2s;
 constexpr Duration kAnswerTime = 1500ms;
+constexpr Duration kLongestAnswerTime = 12s;
+constexpr std::size_t kMostCreating = 48;
 constexpr Duration kConsumerLife = 30s;  // without a pull, as after a crash
 constexpr std::size_t kMostInPull = 4096;
 constexpr std::size_t kFirstGuessBytes = 64 << 10;
 
 }  // namespace
 
-Tap::Tap(Broker& broker, std::string feed, StreamPlace place, Duration commit_every)
+Tap::Tap(Broker& broker, Pace& pace, std::string feed, StreamPlace place, Duration commit_every)
     : broker_(broker),
+      pace_(pace),
       feed_(std::move(feed)),
       place_(place),
       commit_every_(commit_every),
+      patience_(kAnswerTime),
       usual_bytes_(kFirstGuessBytes) {}
 
 // A consumer is called FEED_SUFFIX, and answers about it come to INBOX.KIND.CONSUMER.
@@ -36,10 +40,16 @@ bool Tap::request(std::string_view operation, const Json& body, std::string_view
       body.is_null() ? "" : to_text(body), fmt::format("{}.{}.{}", broker_.inbox, answer, consumer_));
 }
 
+void Tap::become(State next) {
+  if (state_ == State::kCreating) --pace_.creating;
+  if (next == State::kCreating) ++pace_.creating;
+  state_ = next;
+}
+
 void Tap::dismiss() {
   if (!consumer_.empty()) request("DELETE", {}, "gone");
   consumer_.clear();
-  state_ = State::kNoConsumer;
+  become(State::kNoConsumer);
   is_drained_ = false;
 }
 
@@ -59,34 +69,36 @@ void Tap::create() {
                     {"num_replicas", 1},
                     {"mem_storage", true}};
   request("DURABLE.CREATE", {{"stream_name", broker_.names.readings_stream()}, {"config", config}}, "made");
-  state_ = State::kCreating;
+  become(State::kCreating);
 }
 
 void Tap::ask(std::size_t bytes, SteadyTime now, SteadyTime heard_until) {
   const bool is_overdue = (state_ == State::kCreating || state_ == State::kPulling) && heard_until > due_;
+  if (is_overdue) patience_ = std::min(2 * patience_, kLongestAnswerTime);
   if (is_overdue || generation_ != broker_.link.generation()) dismiss();
   if (bytes == 0) return;
-  if (state_ == State::kNoConsumer && now >= due_) {
+  if (state_ == State::kNoConsumer && now >= due_ && pace_.creating < kMostCreating) {
     create();
-    due_ = now + kAnswerTime;
+    due_ = now + patience_;
   } else if (state_ == State::kIdle) {
     awaited_ = std::clamp<std::size_t>(bytes / usual_bytes_, 1, kMostInPull);
     request("MSG.NEXT", {{"batch", awaited_}, {"expires", kPullLife.count()}}, "pulled");
-    state_ = State::kPulling;
-    due_ = now + kPullLife + kAnswerTime;
+    become(State::kPulling);
+    due_ = now + kPullLife + patience_;
   }
 }
 
 void Tap::take_answer(const NatsMessage& message, SteadyTime now) {
   if (message.status == "408") {  // the pull's time is up
     is_drained_ = pending_ == 0;
-    state_ = State::kIdle;
+    patience_ = kAnswerTime;
+    become(State::kIdle);
     return;
   }
   Json answer = try_parse_json(message.data);
   if (state_ == State::kCreating && answer.is_object() && answer["num_pending"].is_number_unsigned()) {
     pending_ = answer["num_pending"];
-    state_ = State::kIdle;
+    become(State::kIdle);
     return;
   }
   if (answer.is_object() && answer["error"].is_object())
@@ -105,8 +117,8 @@ bool Tap::take(const NatsMessage& message, SteadyTime now) {
   pending_ = message.pending;
   is_drained_ = false;
   usual_bytes_ = std::max((3 * usual_bytes_ + message.data.size()) / 4, message.data.size() + 256);
-  due_ = std::max(due_, now + kAnswerTime);
-  if (--awaited_ == 0) state_ = State::kIdle;
+  due_ = std::max(due_, now + patience_);
+  if (--awaited_ == 0) become(State::kIdle);
   if (message.sequence <= place_.sequence) return false;
   place_ = {message.sequence, message.stored};
   receipt_ = message.reply;

@@ -10,7 +10,12 @@ namespace eigenwatch {
 // waits. For one thread.
 class Tap {
  public:
-  Tap(Broker& broker, std::string feed, StreamPlace place, Duration commit_every);
+  // What a daemon's taps share, so that they do not overwhelm a broker that is slow.
+  struct Pace {
+    std::size_t creating = 0;  // consumers
+  };
+
+  Tap(Broker& broker, Pace& pace, std::string feed, StreamPlace place, Duration commit_every);
   Tap(const Tap&) = delete;
   Tap& operator=(const Tap&) = delete;
   ~Tap() { dismiss(); }
@@ -36,19 +41,22 @@ class Tap {
  private:
   enum class State { kNoConsumer, kCreating, kIdle, kPulling };
 
+  void become(State next);
   void dismiss();
   void create();
   void take_answer(const NatsMessage& message, SteadyTime now);
   bool request(std::string_view operation, const Json& body, std::string_view answer);
 
   Broker& broker_;
+  Pace& pace_;
   std::string feed_;
   StreamPlace place_;
   Duration commit_every_;
   std::string consumer_;
   std::string receipt_;
   State state_ = State::kNoConsumer;
-  SteadyTime due_;  // when an answer is overdue, or the next try may be
+  Duration patience_;  // for an answer; it doubles with each that does not come
+  SteadyTime due_;     // when an answer is overdue, or the next try may be
   std::uint64_t generation_ = 0;
   std::uint64_t delivered_ = 0;
   std::uint64_t awaited_ = 0;

@@ -66,7 +66,8 @@ bool Courier::remind(const std::stop_token& stop) {
     if (ledger.sequence != cursor_) return false;
     for (const auto& [name, account] : ledger.accounts) {
       for (const Ledger::Standing& alert : account.standing) {
-        if (!is_shelved(alert.dossier, wall_now())) standing.push_back(diagnosis_in(alert.dossier));
+        standing.push_back(diagnosis_in(alert.dossier));
+        if (is_shelved(alert.dossier, wall_now())) standing.back()["shelved"] = true;
       }
     }
     return true;

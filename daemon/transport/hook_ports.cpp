@@ -63,9 +63,14 @@ class Alertmanager : public Webhook {
     for (const auto& [id, alert] : firing_) gone.insert(id);
     for (const Json& event : standing) {
       gone.erase(event["id"]);
-      fire(event, alerts);
+      if (!event.contains("shelved")) {
+        fire(event, alerts);
+      } else if (firing_.contains(event["id"])) {
+        resolve(event["id"], alerts);
+      }
     }
-    for (const std::string& id : gone) resolve(id, alerts);
+    // They went with their asset, to a daemon that repeats them.
+    for (const std::string& id : gone) firing_.erase(id);
     send(alerts, stop);
   }
 

@@ -131,6 +131,9 @@ struct NatsLink::Session {
     set_options(settings, options);
     const natsStatus status = natsConnection_Connect(connection.place(), options);
     if (status == NATS_NO_SERVER || status == NATS_TIMEOUT) throw BrokerTrouble("no server answers");
+    if (status == NATS_PROTOCOL_ERROR && settings.tls)
+      throw BrokerTrouble(
+          "the server hung up after TLS, as it does without a client certificate that it trusts");
     require_nats(status);
     jsOptions patience{.Wait = kAnswerMilliseconds};
     require_nats(natsConnection_JetStream(jetstream.place(), connection, &patience));

@@ -66,7 +66,7 @@ class ConfirmingPort : public OutputPort {
 
   [[nodiscard]] virtual std::size_t events_per_delivery() const = 0;
 
-  // How often the receiver must be reminded of the alerts that stand and are not shelved, if at all.
+  // How often the receiver must be reminded of the alerts that stand, if at all.
   [[nodiscard]] virtual std::optional<Duration> reminder_interval() const { return std::nullopt; }
 };
 

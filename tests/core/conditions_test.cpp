@@ -66,6 +66,19 @@ TEST(Conditions, RepeatedStopsBecomeAModeWithoutBeingDeclared) {
   expect_only_the_fault(stops(4), model, 1300);
 }
 
+TEST(Conditions, AModeInWhichNothingVariesIsLeftOut) {
+  Rows rows = with_mode_column(three_modes(7, 6400));
+  for (auto row : rows.rowwise()) {
+    if (row[12] == 2) row.head(12) = rows.row(0).head(12).eval();
+  }
+  // Every other reading is missing, so that these rows are not simply frozen ones.
+  for (Index row = 0; row < rows.rows(); row += 2)
+    rows(row, 0) = rows(row, 12) == 2 ? kNoValue : rows(row, 0);
+  const Model model = train(rows, {.mode_column = "extra1"});
+  EXPECT_EQ(model.modes.size(), 2);
+  EXPECT_THAT(notes_of(model), testing::HasSubstr("in which no sensor varies"));
+}
+
 TEST(Conditions, ModesAreFoundByClustering) {
   const Model model = train(three_modes(5, 6400));
   ASSERT_EQ(model.modes.size(), 3) << notes_of(model);

@@ -109,6 +109,19 @@ class Failover : public PlantFixture {
     return steady_now() - since;
   }
 
+  void await_scoring(const std::vector<std::string>& names, Index row) {
+    EXPECT_TRUE(eventually([&] {
+      std::this_thread::sleep_for(100ms);
+      Index reached = 0;
+      for (const std::string& name : names) {
+        const Json report = daemons_.at(name).api("assets");
+        for (const Json& asset : report["assets"])
+          reached += asset["last_sample"] >= Json(format_time(time_of(row))) ? 1 : 0;
+      }
+      return reached == kAssets;
+    }));
+  }
+
   void expect_takeover(const std::string& after, const std::vector<std::string>& names, SteadyTime since) {
     const Duration taken = await_holders(names, since);
     std::cout << "All assets were held " << format_duration(taken) << " after " << after << ".\n";
@@ -150,7 +163,11 @@ TEST_F(Failover, TheEventStreamEqualsAReplayThroughAKillAPauseALostBrokerAndANew
 
   gateways.begin_act();
   cluster().kill(cluster().busiest());
+  const SteadyTime lost = steady_now();
   gateways.begin_act();
+  await_scoring({"b", "c"}, (kActs - 1) * kStepsPerAct * kRowsPerStep);
+  std::cout << "All assets were scored again " << format_duration(steady_now() - lost)
+            << " after a broker was killed.\n";
   RunningDaemon& fourth = join("d");
   expect_takeover("a daemon was added", {"b", "c", "d"}, steady_now());
   gateways.finish();

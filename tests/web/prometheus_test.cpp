@@ -1,6 +1,7 @@
 #include <regex>
 
 #include "tests/support/hook_receiver.h"
+#include "tests/support/nats_cluster.h"
 #include "tests/support/plant_fixture.h"
 
 namespace eigenwatch::test {
@@ -28,9 +29,18 @@ TEST_F(Prometheus, TheRulesPassTheirTestsAndTheMetricsItsConventions) {
   const RunningDaemon daemon(daemon_config({{"outputs", {{{"type", "webhook"}, {"url", receiver.url()}}}}}));
   feed(daemon, 0, 250);
   ASSERT_TRUE(eventually([&] { return !receiver.posts().empty(); }));
-  const std::string metrics = daemon.get("/metrics").second;
-  const Finished checked = execute({"/usr/bin/env", "promtool", "check", "metrics"}, metrics);
-  EXPECT_EQ(checked.status, 0) << checked.err;
+  const NatsCluster broker(1);
+  const RunningDaemon member(daemon_config({{"inputs", broker.link()},
+                                            {"assets", {{"pump-1", {{"model", "../pump-1.model.json"}}}}}}),
+                             {}, "member");
+  ASSERT_TRUE(eventually([&] { return member.metric(R"(eigenwatch_asset_held{asset="pump-1"})") == 1; }));
+  std::string metrics;
+  for (const RunningDaemon* one : {&daemon, &member}) {
+    const std::string own = one->get("/metrics").second;
+    const Finished checked = execute({"/usr/bin/env", "promtool", "check", "metrics"}, own);
+    EXPECT_EQ(checked.status, 0) << checked.err;
+    metrics += own;
+  }
 
   // The rules use no metric that is not there, and the manual leaves out none that is.
   const std::string rules = read_file(shipped("rules.yml"));

@@ -115,3 +115,30 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, asset: pump-1}
             exp_annotations: {summary: "pump-1 has an alert that nobody has acknowledged."}
+
+  - interval: 1m
+    input_series:
+      - {series: 'eigenwatch_fleet_daemons{instance="a:9560"}', values: '2 0 0 0'}
+    alert_rule_test:
+      - {alertname: EigenwatchCutOff, eval_time: 1m}
+      - alertname: EigenwatchCutOff
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: "a:9560"}
+            exp_annotations: {summary: "eigenwatch on a:9560 cannot use JetStream. The journal says why."}
+
+  - interval: 1m
+    input_series:
+      - {series: 'eigenwatch_fleet_assets{job="north"}', values: '2x6'}
+      - {series: 'eigenwatch_asset_held{job="north", asset="pump-1"}', values: '1x6'}
+      - {series: 'eigenwatch_asset_held{job="north", asset="pump-2"}', values: '1 1 stale'}
+      - {series: 'eigenwatch_fleet_assets{job="south"}', values: '_ _ 1x4'}
+    alert_rule_test:
+      - {alertname: EigenwatchAssetsUnheld, eval_time: 3m}
+      - alertname: EigenwatchAssetsUnheld
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: north}
+            exp_annotations: &unheld {summary: "No daemon holds some of the fleet's assets. Their readings wait in the stream."}
+          - exp_labels: {severity: critical, job: south}
+            exp_annotations: *unheld
