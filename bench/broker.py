@@ -49,7 +49,9 @@ class Cluster:
             gateway.sendall(b'CONNECT {"verbose": false}\r\nSUB stored 1\r\n')
             for burst in bursts:
                 replies = [""] * (len(burst) - 1) + ["stored"]
-                lines = (f"PUB eigenwatch.readings.{feed} {to} {len(text)}\r\n{text}\r\n" for (feed, text), to in zip(burst, replies))
+                lines = (
+                    f"PUB eigenwatch.readings.{feed} {to} {len(text)}\r\n{text}\r\n" for (feed, text), to in zip(burst, replies)
+                )
                 gateway.sendall("".join(lines).encode())
                 while not (answer := answers.readline()).startswith(b"MSG"):
                     assert answer, "the broker hung up"

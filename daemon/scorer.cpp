@@ -58,7 +58,7 @@ void Scorer::close_orphans(std::vector<std::string> inputs) const {
 }
 
 void Scorer::visit(const std::function<void(const Watch::Assets&)>& look) {
-  run([&] {
+  run_in(queue_, [&] {
     Watch::Assets all;
     for (const auto& asset : assets_) all.push_back(asset.get());
     look(all);
@@ -66,7 +66,7 @@ void Scorer::visit(const std::function<void(const Watch::Assets&)>& look) {
 }
 
 void Scorer::configure(const Config& config, ModelFiles& files, std::vector<std::string> inputs) {
-  run([&] {
+  run_in(queue_, [&] {
     std::map<std::string, std::unique_ptr<LiveAsset>> before;
     for (auto& asset : std::exchange(assets_, {})) before[asset->settings().name].swap(asset);
     for (const AssetSettings& asset : config.assets) {
@@ -94,7 +94,7 @@ void Scorer::configure(const Config& config, ModelFiles& files, std::vector<std:
 }
 
 void Scorer::set_inputs(std::vector<std::string> inputs) {
-  run([&] {
+  run_in(queue_, [&] {
     close_orphans(inputs);
     silence_->configure(std::move(inputs));
   });
@@ -196,7 +196,7 @@ void Scorer::finish() {
 
 std::string Scorer::act(Action action) {
   std::future<void> saved;
-  std::string done = run([&] {
+  std::string done = run_in(queue_, [&] {
     LiveAsset& asset = asset_named(assets_, action.asset);
     std::string summary = asset.act(action);
     herald_.record_action(action, summary);

@@ -52,13 +52,6 @@ class Scorer {
     }
   };
 
-  template <typename Job>
-  auto run(Job job) {
-    auto [errand, answer] = errand_for(std::move(job));
-    queue_.push({.errand = std::move(errand)});
-    return await_answer(std::move(answer));
-  }
-
   void work();
   void take(std::span<const Work> backlog);
   void score(std::span<const Work> backlog);

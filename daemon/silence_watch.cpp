@@ -19,13 +19,17 @@ SilenceWatch::SilenceWatch(const LiveAssets& assets, std::vector<std::string> in
   for (std::size_t input = 0; input < of_inputs_.size(); ++input) {
     for (const Ledger::Standing& alert : ledger.account(of_inputs_[input].name).standing) {
       const std::set<std::string> fed(alert.resumption.fed.begin(), alert.resumption.fed.end());
-      for (Subject& asset : of_assets_) {
-        if (!fed.contains(asset.name) || asset.input) continue;
-        asset.input = input;
-        ++of_inputs_[input].assets;
+      for (std::size_t asset = 0; asset < of_assets_.size(); ++asset) {
+        if (fed.contains(of_assets_[asset].name)) expect_on(asset, input);
       }
     }
   }
+}
+
+void SilenceWatch::expect_on(std::size_t asset, std::size_t input) {
+  if (of_assets_[asset].input) return;
+  of_assets_[asset].input = input;
+  ++of_inputs_[input].assets;
 }
 
 void SilenceWatch::configure(std::vector<std::string> inputs, const Ledger& ledger) {

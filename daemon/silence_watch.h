@@ -21,6 +21,9 @@ class SilenceWatch {
   // Call when the assets or the inputs have changed.
   void configure(std::vector<std::string> inputs, const Ledger& ledger = {});
 
+  // For an asset that is known to have come by it, before this watch began.
+  void expect_on(std::size_t asset, std::size_t input);
+
   void heard(std::size_t asset, std::size_t input, SteadyTime now);
 
   // Call only with the inputs drained, so that the daemon's own backlog is never taken for silence.

@@ -62,4 +62,12 @@ auto errand_for(Job job) {
   return std::pair(std::function<void()>([task = std::move(task)] { (*task)(); }), std::move(answer));
 }
 
+// Has a stage do the job in its turn, and waits for the result.
+template <typename Work, typename Job>
+auto run_in(StageQueue<Work>& queue, Job job) {
+  auto [errand, answer] = errand_for(std::move(job));
+  queue.push({.errand = std::move(errand)});
+  return await_answer(std::move(answer));
+}
+
 }  // namespace eigenwatch

@@ -55,6 +55,7 @@ void ModelShelf::put(const StoredModel& stored) const {
 }
 
 StoredModel ModelShelf::get(const std::string& hash) const {
+  if (const auto kept = in_memory_.find(hash); kept != in_memory_.end()) return kept->second;
   StoredModel stored = load_model(model_path(hash));
   if (stored.model->hash != hash)
     throw Error("{} has been changed since it was stored", model_path(hash).string());

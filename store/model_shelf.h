@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,9 @@ class ModelShelf {
   void put(const StoredModel& stored) const;
   [[nodiscard]] StoredModel get(const std::string& hash) const;
 
+  // For get(), where the disk will not take it.
+  void keep_in_memory(const StoredModel& stored) { in_memory_[stored.model->hash] = stored; }
+
   [[nodiscard]] Lineage lineage(const std::string& asset) const;  // empty if none is stored
   void save(const std::string& asset, const Lineage& lineage) const;
 
@@ -39,6 +43,7 @@ class ModelShelf {
   [[nodiscard]] Path lineage_path(const std::string& asset) const;
 
   Path state_dir_;
+  std::map<std::string, StoredModel> in_memory_;
 };
 
 }  // namespace eigenwatch

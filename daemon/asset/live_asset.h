@@ -90,6 +90,7 @@ class LiveAsset {
   [[nodiscard]] const ModelOffice& office() const { return office_; }
   [[nodiscard]] const Model* model() const { return monitor_ ? &monitor_->model() : nullptr; }
   [[nodiscard]] bool is_paused() const { return is_paused_; }
+  [[nodiscard]] bool has_scored() const { return monitor_ && monitor_->state().last_time; }
   [[nodiscard]] bool is_known_silent() const;
   [[nodiscard]] std::optional<Duration> silence_limit() const {
     return monitor_ ? monitor_->silence_limit() : settings_.silence;

@@ -60,6 +60,11 @@ void ModelOffice::open(const AssetSettings& asset, ModelFiles& files, bool afres
     lineage_.configured = hash;
     configured ? lineage_.entries.push_back({hash}) : lineage_.entries.clear();
   }
+  if (lineage_.configured != hash) {
+    log_warning(asset.name +
+                ": its model file here is one that the fleet has replaced. `eigenwatch asset reload` goes "
+                "back to it.");
+  }
   if (lineage_.entries.empty()) return;
   const std::string& last = lineage_.entries.back().hash;
   const ReadyModel model = configured && last == hash ? configured : ReadyModel(shelf_.get(last));
@@ -128,7 +133,7 @@ void ModelOffice::install(const ReadyModel& model, bool approved) {
 }
 
 bool ModelOffice::install_configured(const ReadyModel& model) {
-  if (!is_new_choice(model.model().hash)) return false;
+  if (model.model().hash == lineage_.configured) return false;
   Lineage next = lineage_;
   next.configured = model.model().hash;
   next.entries.push_back({next.configured});

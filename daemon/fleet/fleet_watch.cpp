@@ -105,7 +105,7 @@ void FleetWatch::configure(const Config& config, ModelFiles& /*files*/) {
     plans.try_emplace(token, FeedPlan{token, readings_subject(config, asset), {}, config.checkpoint_every})
         .first->second.assets.push_back(asset);
   }
-  run([&] {
+  run_in(queue_, [&] {
     std::string feeds = std::to_string(kFleetFormat);
     for (auto& [token, share] : shares_) share.plan.reset();
     feed_of_.clear();
@@ -162,14 +162,20 @@ void FleetWatch::go_round(SteadyTime now) {
   std::size_t assets = 0;
   std::uint64_t backlog = 0;
   bool is_stuck = false;
-  for (auto& [token, share] : shares_) {
+  // Jobs are limited, so each round begins where the last one's ran out.
+  auto turn = shares_.upper_bound(last_served_);
+  for (std::size_t left = shares_.size(); left > 0; --left, ++turn) {
+    if (turn == shares_.end()) turn = shares_.begin();
+    Share& share = turn->second;
     if (Holding* holding = share.holding()) {
-      holding->attend(now, roll_.is_trusted(now));
+      holding->attend(heard_until_, roll_.is_trusted(now) && now < roll_.readings_until);
       ++feeds;
       assets += holding->assets().size();
       backlog += holding->backlog();
     }
+    const std::size_t jobs = tools_.jobs;
     tend(share, now);
+    if (tools_.jobs > jobs) last_served_ = turn->first;
     is_stuck |= now - share.busy_since().value_or(now) > kLongestSoundJob;
   }
   held_feeds_ = feeds;
@@ -214,7 +220,7 @@ void FleetWatch::work() {
 }
 
 void FleetWatch::finish() {
-  run([&] { stop_by_ = steady_now() + (is_cut_off_ ? 0s : kPatienceToHandOn); });
+  run_in(queue_, [&] { stop_by_ = steady_now() + (is_cut_off_ ? 0s : kPatienceToHandOn); });
   thread_.join();
   for (std::jthread& worker : workers_) worker.request_stop();
   workers_.clear();
@@ -222,7 +228,7 @@ void FleetWatch::finish() {
 }
 
 void FleetWatch::visit(const std::function<void(const Assets&)>& look) {
-  run([&] {
+  run_in(queue_, [&] {
     Assets held;
     for (const auto& [token, share] : shares_) {
       if (share.holding() == nullptr) continue;
@@ -245,11 +251,11 @@ std::string FleetWatch::absence_of(const std::string& asset) {
 }
 
 std::string FleetWatch::explain_absence(const std::string& asset) {
-  return run([&] { return absence_of(asset); });
+  return run_in(queue_, [&] { return absence_of(asset); });
 }
 
 void FleetWatch::commit_after(const std::string& name, const std::function<void(Holding&)>& change) {
-  std::future<void> committed = run([&] {
+  std::future<void> committed = run_in(queue_, [&] {
     Share* share = share_of(name);
     if (share == nullptr || share->holding() == nullptr) throw Error("{}", absence_of(name));
     if (is_cut_off_)
@@ -278,7 +284,7 @@ std::string FleetWatch::act(Action action) {
 }
 
 void FleetWatch::note(const Action& action, const std::string& summary) {
-  if (run([&] { return share_of(action.asset) != nullptr; }))
+  if (run_in(queue_, [&] { return share_of(action.asset) != nullptr; }))
     return commit_after(action.asset,
                         [&](Holding& holding) { holding.scribe().record_action(action, summary); });
   herald_.record_action(action, summary);
@@ -291,7 +297,7 @@ std::string FleetWatch::trouble() const {
 }
 
 Json FleetWatch::describe_fleet() {
-  return run([&] {
+  return run_in(queue_, [&] {
     std::set<std::string> names;
     for (const std::string& id : roll_.present) names.insert(name_in(id));
     Json::object_t elsewhere;

@@ -35,13 +35,6 @@ class FleetWatch : public Watch {
     std::function<void()> errand;
   };
 
-  template <typename Job>
-  auto run(Job job) {
-    auto [errand, answer] = errand_for(std::move(job));
-    queue_.push({.errand = std::move(errand)});
-    return await_answer(std::move(answer));
-  }
-
   void work();
   void take(std::vector<Work>& arrived, SteadyTime now);
   void tend(Share& share, SteadyTime now);
@@ -69,6 +62,7 @@ class FleetWatch : public Watch {
   // The scoring thread's.
   std::map<std::string, Share, std::less<>> shares_;  // by feed
   std::map<std::string, std::string> feed_of_;        // by asset, and by a feed's own subject
+  std::string last_served_;
   std::size_t assets_ = 0;
   std::size_t held_feeds_ = 0;
   Roll roll_;

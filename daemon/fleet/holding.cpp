@@ -41,6 +41,7 @@ Holding::Holding(std::shared_ptr<const FeedPlan> plan, Inheritance inheritance, 
     const AssetSettings& asset = plan_->assets[i];
     FeedState::Asset& saved = inheritance.state.assets[asset.name];
     const Ledger::Account& account = inheritance.state.ledger.account(asset.name);
+    unusable_.push_back(inheritance.offices[i].is_damaged() ? saved.checkpoint : std::nullopt);
     assets_.push_back(std::make_unique<LiveAsset>(asset, std::move(inheritance.offices[i]), services_,
                                                   std::move(saved.checkpoint), account));
     router_.mark(i) = {saved.last_seq, saved.last_seq_time};
@@ -49,6 +50,11 @@ Holding::Holding(std::shared_ptr<const FeedPlan> plan, Inheritance inheritance, 
   }
   docket_.close_orphans(plan_->asset_names(), {plan_->subject});
   silence_.emplace(assets_, std::vector{plan_->subject}, docket_, inheritance.state.ledger, plan_->subject);
+  for (std::size_t i = 0; i < assets_.size(); ++i) {
+    if (assets_[i]->has_scored()) silence_->expect_on(i, 0);
+  }
+  if (const std::size_t standing = docket_.ledger().account(plan_->subject).standing.size())
+    tools.metrics(Level::kAlerts, {plan_->subject}).Set(static_cast<double>(standing));
 }
 
 std::vector<std::string> Holding::account_names() const {
@@ -120,8 +126,11 @@ Commit Holding::commit(SteadyTime now) {
     LiveAsset& asset = *assets_[i];
     FeedState::Asset& saved = state.assets[asset.settings().name];
     saved = {std::nullopt, asset.office().lineage(), router_.mark(i).sequence, router_.mark(i).newest};
-    if (!asset.office().is_damaged())
+    if (asset.office().is_damaged()) {
+      saved.checkpoint = unusable_[i];
+    } else {
       (saved.checkpoint = asset.checkpoint(now))->sequence = state.ledger.sequence;
+    }
     if (asset.office().in_service()) commit.models.push_back(asset.office().in_service().stored);
   }
   has_outbox_ = !state.outbox.empty();

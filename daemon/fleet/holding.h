@@ -94,6 +94,8 @@ class Holding {
   std::vector<std::function<void()>> expectations_;  // which wait until the readings in hand have been taken
   Services services_;
   LiveAssets assets_;
+  std::vector<std::optional<Checkpoint>>
+      unusable_;  // here, for want of their models; the next holder may have them
   std::optional<SilenceWatch> silence_;
   Tap tap_;
   std::vector<std::promise<void>> waiting_;

@@ -8,6 +8,8 @@ namespace {
 // Its entry is written last, and counts its parts.
 std::string key_of_model(const std::string& hash) { return "model." + hash; }
 
+std::string key_of_lineage(const std::string& asset) { return "lineage." + nats_token(asset); }
+
 template <typename Move>
 void move_or_warn(const std::string& hash, Move move) {
   try {
@@ -45,16 +47,33 @@ void ModelDepot::deposit(const Lineage& lineage,
   }
 }
 
-void ModelDepot::fetch(const Lineage& lineage) {
+void ModelDepot::file(const std::string& asset, const Lineage& lineage) {
+  broker_.insist(
+      [&] { broker_.link.store(broker_.subject_of(key_of_lineage(asset)), to_text(to_json(lineage))); });
+}
+
+std::optional<Lineage> ModelDepot::filed(const std::string& asset) {
+  const Json json = try_parse_json(broker_.get(key_of_lineage(asset)).data);
+  return json.is_object() ? std::optional(lineage_in(json)) : std::nullopt;
+}
+
+ModelShelf ModelDepot::fetch(const Lineage& lineage) {
+  ModelShelf shelf = shelf_;
   for (const Lineage::Entry& entry : lineage.entries) {
     if (shelf_.has(entry.hash)) continue;
     const std::string key = key_of_model(entry.hash);
     move_or_warn(entry.hash, [&] {
       const Json parts = try_parse_json(broker_.get(key).data);
       if (!parts.is_number_unsigned()) throw Error("the fleet has no copy");
-      shelf_.put(decode_model(broker_.get_parts(key, parts), key));
+      const StoredModel stored = decode_model(broker_.get_parts(key, parts), key);
+      try {
+        shelf.put(stored);
+      } catch (const std::exception&) {
+        shelf.keep_in_memory(stored);  // the asset tells of the disk
+      }
     });
   }
+  return shelf;
 }
 
 }  // namespace eigenwatch

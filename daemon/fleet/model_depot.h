@@ -15,8 +15,12 @@ class ModelDepot {
   // Each is one of those `at_hand`, or on the shelf.
   void deposit(const Lineage& lineage, const std::vector<std::shared_ptr<const StoredModel>>& at_hand);
 
-  // Onto the shelf, as far as it can. An asset tells of a model that it then lacks.
-  void fetch(const Lineage& lineage);
+  // Returns the shelf, with as many of them as could be had. An asset tells of a model that it then lacks.
+  ModelShelf fetch(const Lineage& lineage);
+
+  // A copy of an asset's lineage, apart from its feed's state, for when it is given another feed.
+  void file(const std::string& asset, const Lineage& lineage);
+  std::optional<Lineage> filed(const std::string& asset);
 
   [[nodiscard]] const ModelShelf& shelf() const { return shelf_; }
 

@@ -89,6 +89,9 @@ void RollCall::work(const std::stop_token& stop) {
       }
       answer(digest);
       is_set_up = true;
+      broker_.link.extent(names.readings_stream());
+      const std::scoped_lock heard(mutex_);
+      roll_.readings_until = steady_now() + 3 * kAnswerEvery;
     } catch (const BrokerTrouble& trouble) {
       broker_.complain(trouble.what());
       if (is_long_away) is_set_up = false;  // it may come back empty

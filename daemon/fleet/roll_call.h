@@ -15,6 +15,7 @@ struct Roll {
   std::uint64_t absences = 0;   // how often this one may have been missed
   SteadyTime trusted_from;      // by then the others have had time to answer too
   SteadyTime trusted_until;     // after which this one may be missed
+  SteadyTime readings_until;    // the readings' stream had a leader shortly before, so gateways could publish
 
   [[nodiscard]] bool is_trusted(SteadyTime now) const { return now >= trusted_from && now < trusted_until; }
 

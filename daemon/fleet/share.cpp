@@ -30,6 +30,8 @@ void Share::begin(std::function<Sequel()> job) {
       busy_since_.reset();
       --tools_.jobs;
       if (sequel) sequel();
+      if (!is_idle()) return;
+      for (const std::string& asset : std::exchange(in_hand_, {})) tools_.in_hand.erase(asset);
     };
   });
 }
@@ -57,6 +59,10 @@ void Share::tend(SteadyTime now, bool may_claim, bool is_stopping) {
 
 void Share::claim() {
   next_claim_ = steady_now() + 400ms;
+  const auto is_in_hand = [&](const AssetSettings& asset) { return tools_.in_hand.contains(asset.name); };
+  if (std::ranges::any_of(plan->assets, is_in_hand)) return;
+  in_hand_ = plan->asset_names();
+  tools_.in_hand.insert(in_hand_.begin(), in_hand_.end());
   steward_.reset();
   begin([this, wanted = plan]() -> Sequel {
     steward_ = std::make_unique<Steward>(wanted, tools_.steward);
@@ -82,6 +88,7 @@ void Share::commit(SteadyTime now) {
 void Share::forget_meters() const {
   tools_.steward.herald.await_written();
   for (const AssetSettings& asset : steward_->plan().assets) tools_.steward.metrics.forget_asset(asset.name);
+  tools_.steward.metrics.forget_asset(steward_->plan().subject);
 }
 
 void Share::hand_on(SteadyTime now, const std::string& reason) {

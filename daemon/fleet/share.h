@@ -18,6 +18,8 @@ class Share {
     Steward::Tools steward;
     Delegate delegate;
     std::size_t jobs = 0;  // of all shares, under way
+    std::set<std::string>
+        in_hand;  // assets, which a reload may give to another share before the first is done
   };
 
   explicit Share(Tools& tools) : tools_(tools) {}
@@ -54,6 +56,7 @@ class Share {
   Tools& tools_;
   std::unique_ptr<Holding> holding_;
   std::unique_ptr<Steward> steward_;  // which only the job touches, while there is one
+  std::vector<std::string> in_hand_;
   std::optional<SteadyTime> busy_since_;
   SteadyTime next_claim_;
   bool is_doubted_ = false;

@@ -40,17 +40,23 @@ std::optional<Inheritance> Steward::claim() {
 
   Inheritance inheritance{.place = place_in_stream(), .from = name_in(holder), .damage = deed_.damage()};
   FeedState& state = inheritance.state;
+  const bool is_stored = !deed_.title().state.empty();
   try {
-    state = deed_.title().state.empty() ? own_state() : deed_.load();
+    state = is_stored ? deed_.load() : own_state();
   } catch (const DamagedState& damage) {
     inheritance.damage = damage.what();
   }
   let_out(state, gazette_.count_published(state));
   ModelFiles files;
   for (const AssetSettings& asset : plan_->assets) {
-    const Lineage& lineage = state.assets[asset.name].lineage;
-    tools_.depot.fetch(lineage);
-    inheritance.offices.emplace_back(asset, tools_.depot.shelf(), files, lineage).shelve_if_due(steady_now());
+    Lineage& lineage = state.assets[asset.name].lineage;
+    if (is_stored && !lineage.entries.empty()) {
+      filed_[asset.name] = to_json(lineage);
+    } else {
+      lineage = tools_.depot.filed(asset.name).value_or(lineage);
+    }
+    inheritance.offices.emplace_back(asset, tools_.depot.fetch(lineage), files, lineage)
+        .shelve_if_due(steady_now());
   }
   return inheritance;
 }
@@ -58,6 +64,8 @@ std::optional<Inheritance> Steward::claim() {
 // The audit log comes first: if this daemon dies between the two, its outputs have not missed an event.
 void Steward::let_out(const FeedState& state, std::size_t from) {
   if (from == state.outbox.size()) return;
+  if (!tools_.roll_call.roll().is_trusted(steady_now()))
+    deed_.verify();  // or a later holder has told of them
   for (const Json& record : std::span(state.outbox).subspan(from)) tools_.herald.enter(record);
   tools_.herald.await_written();
   gazette_.publish(state, from);
@@ -70,6 +78,10 @@ std::size_t Steward::commit(Commit commit) {
   tools_.metrics(Count::kCheckpoints).Increment();
   if (!commit.receipt.empty()) tools_.broker.link.post(commit.receipt, "+ACK");
   let_out(commit.state, 0);
+  for (const auto& [name, asset] : commit.state.assets) {
+    const Json lineage = to_json(asset.lineage);
+    if (std::exchange(filed_[name], lineage) != lineage) tools_.depot.file(name, asset.lineage);
+  }
   for (std::promise<void>& waiting : commit.waiting) waiting.set_value();
   return bytes.size();
 }

@@ -46,6 +46,7 @@ class Steward {
   const Tools& tools_;
   Deed deed_;
   Gazette gazette_;
+  std::map<std::string, Json> filed_;  // the lineages that the depot has
 };
 
 }  // namespace eigenwatch

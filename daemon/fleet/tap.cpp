@@ -10,6 +10,8 @@ using namespace std::chrono_literals;
 constexpr Duration kPullLife = 2s;
 constexpr Duration kAnswerTime = 1500ms;
 constexpr Duration kLongestAnswerTime = 12s;
+constexpr Duration kShortestCreation = 400ms;
+constexpr Duration kLongestCreation = 3s;
 constexpr std::size_t kMostCreating = 48;
 constexpr Duration kConsumerLife = 30s;  // without a pull, as after a crash
 constexpr std::size_t kMostInPull = 4096;
@@ -73,13 +75,22 @@ void Tap::create() {
 }
 
 void Tap::ask(std::size_t bytes, SteadyTime now, SteadyTime heard_until) {
-  const bool is_overdue = (state_ == State::kCreating || state_ == State::kPulling) && heard_until > due_;
-  if (is_overdue) patience_ = std::min(2 * patience_, kLongestAnswerTime);
-  if (is_overdue || generation_ != broker_.link.generation()) dismiss();
-  if (bytes == 0) return;
+  if (state_ == State::kPulling && heard_until > due_) {
+    patience_ = std::min(2 * patience_, kLongestAnswerTime);
+    dismiss();
+  } else if (state_ == State::kCreating && heard_until > created_ + pace_.patience) {
+    pace_.patience = std::min(pace_.patience + pace_.patience / 32, kLongestCreation);
+    dismiss();
+  } else if (generation_ != broker_.link.generation()) {
+    dismiss();
+  }
+  if (bytes == 0) {
+    is_drained_ = false;
+    return;
+  }
   if (state_ == State::kNoConsumer && now >= due_ && pace_.creating < kMostCreating) {
     create();
-    due_ = now + patience_;
+    created_ = now;
   } else if (state_ == State::kIdle) {
     awaited_ = std::clamp<std::size_t>(bytes / usual_bytes_, 1, kMostInPull);
     request("MSG.NEXT", {{"batch", awaited_}, {"expires", kPullLife.count()}}, "pulled");
@@ -98,6 +109,8 @@ void Tap::take_answer(const NatsMessage& message, SteadyTime now) {
   Json answer = try_parse_json(message.data);
   if (state_ == State::kCreating && answer.is_object() && answer["num_pending"].is_number_unsigned()) {
     pending_ = answer["num_pending"];
+    pace_.patience = std::clamp<Duration>(
+        3 * (now - created_), std::max(kShortestCreation, pace_.patience * 3 / 4), kLongestCreation);
     become(State::kIdle);
     return;
   }
@@ -115,7 +128,7 @@ bool Tap::take(const NatsMessage& message, SteadyTime now) {
     return false;
   }
   pending_ = message.pending;
-  is_drained_ = false;
+  is_drained_ = pending_ == 0;
   usual_bytes_ = std::max((3 * usual_bytes_ + message.data.size()) / 4, message.data.size() + 256);
   due_ = std::max(due_, now + patience_);
   if (--awaited_ == 0) become(State::kIdle);

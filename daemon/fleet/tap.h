@@ -10,9 +10,11 @@ namespace eigenwatch {
 // waits. For one thread.
 class Tap {
  public:
-  // What a daemon's taps share, so that they do not overwhelm a broker that is slow.
+  // What a daemon's taps share in creating consumers. A slow broker must not be overwhelmed, and a request
+  // that is given to a dead server, which never answers, must soon be made again.
   struct Pace {
-    std::size_t creating = 0;  // consumers
+    std::size_t creating = 0;
+    Duration patience = std::chrono::seconds(1);
   };
 
   Tap(Broker& broker, Pace& pace, std::string feed, StreamPlace place, Duration commit_every);
@@ -55,8 +57,9 @@ class Tap {
   std::string consumer_;
   std::string receipt_;
   State state_ = State::kNoConsumer;
-  Duration patience_;  // for an answer; it doubles with each that does not come
-  SteadyTime due_;     // when an answer is overdue, or the next try may be
+  Duration patience_;  // for a pull's answer; it doubles with each that does not come
+  SteadyTime created_;
+  SteadyTime due_;  // when a pull's answer is overdue, or the next try may be
   std::uint64_t generation_ = 0;
   std::uint64_t delivered_ = 0;
   std::uint64_t awaited_ = 0;

@@ -26,10 +26,25 @@ TEST_F(Fleet, BadMessagesAreSkippedAndASilentAssetIsAnEvent) {
   const RunningDaemon daemon(fleet_config({{"assets", {{"pump-1", {{"silence", "2s"}}}}}}), {}, "a");
   publish({"", "{cut", R"({"asset": "pump-9", "values": {"TI-101": 1}})"});
   publish(to_messages(simulate(2, 5)));
-  ASSERT_TRUE(eventually([&] { return broker().events().size() >= 1 && daemon.reaches(5); }));
+  ASSERT_TRUE(eventually([&] { return !broker().events().empty() && daemon.reaches(5); }));
   EXPECT_EQ(broker().events().back()["cause"], "data");
   EXPECT_EQ(daemon.rejected("invalid_json"), 2);
   EXPECT_EQ(daemon.rejected("unknown_asset"), 1);
+}
+
+TEST_F(Fleet, ADeadAssetOnABusyFeedIsReported) {
+  const Json asset{{"model", "../pump-1.model.json"}, {"feed", "line-1"}, {"silence", "2s"}};
+  const RunningDaemon daemon(fleet_config({{"assets", {{"pump-1", asset}, {"pump-2", asset}}}}), {}, "a");
+  publish(to_messages(simulate(2, 5), "pump-2"), "line-1");
+  const std::jthread gateway([&](const std::stop_token& stop) {
+    NatsSender sender(broker().settings(), 30s);
+    for (const std::string& message : to_messages(simulate(3, 10'000))) {
+      if (stop.stop_requested()) return;
+      sender.send("line-1", message);
+      std::this_thread::sleep_for(3ms);
+    }
+  });
+  EXPECT_TRUE(eventually([&] { return by_asset(broker().events()).contains("pump-2"); }));
 }
 
 TEST_F(Fleet, OneWideFeedIsSentScoredAndTailed) {

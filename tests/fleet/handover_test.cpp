@@ -101,6 +101,53 @@ TEST_F(Handover, LearningGoesOnAndAStaleModelFileUndoesNothing) {
   ASSERT_TRUE(eventually([&] { return models("fan 2.b").size() == 1 && models("pump-1").size() == 3; }));
   EXPECT_NE(models("pump-1")[1], models("pump-1")[0]);
   EXPECT_EQ(models("pump-1")[2], models("pump-1")[1]);
+  tell(second, "asset reload pump-1");
+  EXPECT_EQ(models("pump-1").back(), models("pump-1")[0]);
+}
+
+TEST_F(Handover, ALearntModelOutlivesAnotherFeedAndADiskThatTakesNothing) {
+  Json config = fleet_config({{"assets", {{"fan", {{"learn", {{"samples", 100}}}}}}}});
+  RunningDaemon first(config, {}, "a");
+  publish(to_messages(simulate(2, 100), "fan"), "fan");
+  ASSERT_TRUE(eventually([&] { return broker().records("model").size() == 2; }));
+  const Json learnt = broker().records("model").back();
+  config["assets"]["fan"]["feed"] = "pump-1";
+  ASSERT_TRUE(first.reload(config));
+  ASSERT_TRUE(eventually([&] { return broker().records("model").size() == 4; }));
+  EXPECT_EQ(broker().records("model").back()["model"], learnt["model"]);
+  first.stop();
+
+  std::filesystem::create_directories("b/state");
+  write("b/state/models", "a file where the folder should be");
+  const RunningDaemon second(config, {}, "b");
+  ASSERT_TRUE(eventually([&] { return broker().records("model").size() == 6; }));
+  EXPECT_EQ(broker().records("model").back()["model"], learnt["model"]);
+}
+
+TEST_F(Handover, ASilenceThatBeginsAtAHandoverIsOneAlert) {
+  const Json config = fleet_config({{"assets", {{"pump-1", {{"silence", "3s"}}}}}});
+  RunningDaemon daemon(config, {}, "a");
+  publish(to_messages(simulate(2, 5)));
+  ASSERT_TRUE(daemon.reaches(5));
+  ASSERT_TRUE(daemon.reload(config));
+  ASSERT_TRUE(eventually([&] { return !broker().events().empty(); }));
+  publish(to_messages(simulate(2, 1), "pump-1", 20));
+  ASSERT_TRUE(eventually([&] { return broker().events().size() > 1; }));
+  daemon.stop();
+  const std::vector<Json> events = broker().events();
+  ASSERT_EQ(events.size(), 2);
+  EXPECT_EQ(events[0]["onset"], format_time(time_of(4)));
+  EXPECT_EQ(events[1]["id"], events[0]["id"]);
+}
+
+TEST_F(Handover, ANewFeedIsTakenWhileTheOthersAreHeldUnderAnOlderConfig) {
+  Json assets;
+  for (int number = 0; number < 250; ++number) assets[fmt::format("fan-{}", number)] = {{"learn", true}};
+  const RunningDaemon old(fleet_config({{"assets", assets}}), {}, "a");
+  ASSERT_TRUE(comes_to_hold(old, 251));
+  assets["valve"] = {{"learn", true}};
+  const RunningDaemon newer(fleet_config({{"assets", assets}}), {}, "b");
+  EXPECT_TRUE(comes_to_hold(newer));
 }
 
 TEST_F(Handover, ADaemonThatRanAloneBringsItsStandingAlerts) {
