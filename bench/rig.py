@@ -1,6 +1,5 @@
 """The simulated plant's logs and messages, and the stopwatch. It works in the working directory."""
 
-import os
 import statistics
 import subprocess
 import sys
@@ -42,11 +41,11 @@ def timed(*command: str, before: Callable[[], None] = lambda: None) -> Cost:
     def run() -> float:
         before()
         start = time.monotonic()
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
+        # A child of this process would count this one's memory as its own.
+        measured = ["/usr/bin/time", "--format=%M", "--output=kilobytes", *command]
+        if subprocess.run(measured, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode:
             sys.exit(f"failed: {' '.join(command)}")
-        megabytes.append(usage.ru_maxrss / 1024)
+        megabytes.append(int(Path("kilobytes").read_text()) / 1024)
         return time.monotonic() - start
 
     return Cost(median_of(run), max(megabytes))

@@ -168,6 +168,7 @@ TEST_F(Failover, TheEventStreamEqualsAReplayThroughAKillAPauseALostBrokerAndANew
   await_scoring({"b", "c"}, (kActs - 1) * kStepsPerAct * kRowsPerStep);
   std::cout << "All assets were scored again " << format_duration(steady_now() - lost)
             << " after a broker was killed.\n";
+  await_holders({"b", "c"});
   RunningDaemon& fourth = join("d");
   expect_takeover("a daemon was added", {"b", "c", "d"}, steady_now());
   gateways.finish();
