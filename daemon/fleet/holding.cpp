@@ -99,7 +99,8 @@ bool Holding::take(const NatsMessage& message, SteadyTime now) {
   return true;
 }
 
-void Holding::ask(std::size_t bytes, SteadyTime now, SteadyTime heard_until) {
+void Holding::ask(std::size_t bytes, Time oldest, SteadyTime now, SteadyTime heard_until) {
+  tap_.note_oldest(oldest);
   tap_.ask(docket_.size() < kMostWaitingRecords ? bytes : 0, now, heard_until);
 }
 

@@ -59,8 +59,8 @@ class Holding {
   // Returns whether it was a reading.
   bool take(const NatsMessage& message, SteadyTime now);
 
-  // See Tap::ask. It asks for nothing while many records wait.
-  void ask(std::size_t bytes, SteadyTime now, SteadyTime heard_until);
+  // See Tap. It asks for nothing while many records wait.
+  void ask(std::size_t bytes, Time oldest, SteadyTime now, SteadyTime heard_until);
 
   // Silence counts only while `is_heard`: a broker that is away keeps the gateways' readings out too.
   void attend(SteadyTime now, bool is_heard);

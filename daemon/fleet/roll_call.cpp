@@ -82,15 +82,16 @@ void RollCall::work(const std::stop_token& stop) {
     lock.unlock();
     try {
       if (!is_set_up) {
-        names.ensure_readings(broker_.link, keep_);
         names.ensure_events(broker_.link);
         broker_.link.ensure_bucket(names.state_bucket(), {});
         broker_.link.ensure_bucket(names.daemons_bucket(), kEntryLife);
       }
       answer(digest);
       is_set_up = true;
-      broker_.link.extent(names.readings_stream());
+      names.ensure_readings(broker_.link, keep_);
+      const NatsLink::Extent readings = broker_.link.extent(names.readings_stream());
       const std::scoped_lock heard(mutex_);
+      roll_.oldest_reading = readings.first_stored.value_or(Time());
       roll_.readings_until = steady_now() + 3 * kAnswerEvery;
     } catch (const BrokerTrouble& trouble) {
       broker_.complain(trouble.what());

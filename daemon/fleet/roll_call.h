@@ -16,6 +16,7 @@ struct Roll {
   SteadyTime trusted_from;      // by then the others have had time to answer too
   SteadyTime trusted_until;     // after which this one may be missed
   SteadyTime readings_until;    // the readings' stream had a leader shortly before, so gateways could publish
+  Time oldest_reading;
 
   [[nodiscard]] bool is_trusted(SteadyTime now) const { return now >= trusted_from && now < trusted_until; }
 

@@ -22,15 +22,6 @@ FeedState Steward::own_state() const {
   return state;
 }
 
-// A stream that has been made anew counts from 1 again, and has nothing as old as the place.
-StreamPlace Steward::place_in_stream() const {
-  Broker& broker = tools_.broker;
-  const NatsLink::Extent extent =
-      broker.insist([&] { return broker.link.extent(broker.names.readings_stream()); });
-  const StreamPlace& place = deed_.title().place;
-  return extent.first_stored.value_or(Time::max()) > place.stored ? StreamPlace() : place;
-}
-
 std::optional<Inheritance> Steward::claim() {
   const std::string& me = tools_.roll_call.id();
   const std::string holder = deed_.title().holder;
@@ -38,7 +29,7 @@ std::optional<Inheritance> Steward::claim() {
   if (!roll.is_trusted(steady_now()) || (holder != me && roll.present.contains(holder))) return std::nullopt;
   deed_.claim(me);
 
-  Inheritance inheritance{.place = place_in_stream(), .from = name_in(holder), .damage = deed_.damage()};
+  Inheritance inheritance{.place = deed_.title().place, .from = name_in(holder), .damage = deed_.damage()};
   FeedState& state = inheritance.state;
   const bool is_stored = !deed_.title().state.empty();
   try {

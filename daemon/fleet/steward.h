@@ -39,7 +39,6 @@ class Steward {
 
  private:
   [[nodiscard]] FeedState own_state() const;
-  [[nodiscard]] StreamPlace place_in_stream() const;
   void let_out(const FeedState& state, std::size_t from);
 
   std::shared_ptr<const FeedPlan> plan_;

@@ -99,6 +99,14 @@ void Tap::ask(std::size_t bytes, SteadyTime now, SteadyTime heard_until) {
   }
 }
 
+// A stream that has been made anew counts from 1 again, and has nothing as old as the place. If the older
+// readings have only expired, its start is the right place too.
+void Tap::note_oldest(Time stored) {
+  if (place_.sequence == 0 || stored <= place_.stored) return;
+  place_ = {};
+  dismiss();
+}
+
 void Tap::take_answer(const NatsMessage& message, SteadyTime now) {
   if (message.status == "408") {  // the pull's time is up
     is_drained_ = pending_ == 0;
@@ -132,7 +140,7 @@ bool Tap::take(const NatsMessage& message, SteadyTime now) {
   usual_bytes_ = std::max((3 * usual_bytes_ + message.data.size()) / 4, message.data.size() + 256);
   due_ = std::max(due_, now + patience_);
   if (--awaited_ == 0) become(State::kIdle);
-  if (message.sequence <= place_.sequence) return false;
+  if (message.sequence <= place_.sequence) return false;  // from a replica that was behind
   place_ = {message.sequence, message.stored};
   receipt_ = message.reply;
   return true;

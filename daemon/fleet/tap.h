@@ -32,6 +32,9 @@ class Tap {
   // taken.
   void ask(std::size_t bytes, SteadyTime now, SteadyTime heard_until);
 
+  // When the stream's oldest reading was stored.
+  void note_oldest(Time stored);
+
   // Whether the stream has lately had nothing more to give.
   [[nodiscard]] bool is_drained() const { return is_drained_; }
   [[nodiscard]] std::uint64_t backlog() const { return pending_; }

@@ -1,4 +1,5 @@
 #include "config/config.h"
+#include "daemon/transport/nats_link.h"
 #include "tests/support/browser.h"
 #include "tests/support/fleet_fixture.h"
 
@@ -20,6 +21,19 @@ TEST_F(Fleet, FindsALateBrokerAndOutlivesItsRestart) {
   broker().start(0);
   publish(messages_between(troubled(), 200, troubled().rows()));
   expect_events_of_replay();
+}
+
+TEST_F(Fleet, AStreamOfReadingsThatIsMadeAnewIsReadFromItsStart) {
+  const RunningDaemon daemon(fleet_config(), {}, "a");
+  publish(messages_between(troubled(), 0, 200));
+  ASSERT_TRUE(daemon.reaches(200));
+  NatsLink link(broker().settings());
+  link.connect();
+  link.post("$JS.API.STREAM.DELETE.eigenwatch_readings", "", "_INBOX.deleted");
+  ASSERT_TRUE(
+      eventually([&] { return broker().streams()["eigenwatch_readings"]["state"]["messages"] == 0; }));
+  publish(messages_between(troubled(), 200, 300));
+  EXPECT_TRUE(daemon.reaches(300));
 }
 
 TEST_F(Fleet, BadMessagesAreSkippedAndASilentAssetIsAnEvent) {
