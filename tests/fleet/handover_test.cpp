@@ -151,6 +151,8 @@ TEST_F(Handover, ANewFeedIsTakenWhileTheOthersAreHeldUnderAnOlderConfig) {
 }
 
 TEST_F(Handover, ADaemonThatRanAloneBringsItsStandingAlerts) {
+  // nats-server 2.9.10 crashes when asked for a message of a stream that it is still creating.
+  NatsLink(broker().settings()).ensure_stream("eigenwatch_events", "eigenwatch.events.>", {});
   RunningDaemon alone(daemon_config({{"outputs", broker().link()},
                                      {"assets", {{"pump-1", {{"model", "../pump-1.model.json"}}}}}}),
                       {}, "a");
