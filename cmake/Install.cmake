@@ -43,7 +43,7 @@ install(TARGETS eigenwatch_core EXPORT eigenwatch COMPONENT library
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/eigenwatch)
 install(DIRECTORY core DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/eigenwatch COMPONENT library FILES_MATCHING PATTERN *.h)
 install(EXPORT eigenwatch NAMESPACE eigenwatch:: FILE eigenwatchTargets.cmake DESTINATION ${package_dir} COMPONENT library)
-write_basic_package_version_file(${generated}/eigenwatchConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(${generated}/eigenwatchConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES packaging/eigenwatchConfig.cmake ${generated}/eigenwatchConfigVersion.cmake DESTINATION ${package_dir}
         COMPONENT library)
 
