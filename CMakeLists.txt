@@ -63,7 +63,7 @@ endfunction()
 eigenwatch_library(core PUBLIC Boost::headers Eigen3::Eigen fmt::fmt Threads::Threads PRIVATE hwy::hwy PkgConfig::lapack)
 target_compile_features(eigenwatch_core PUBLIC cxx_std_20)
 # Highway compiles these files once for each instruction set.
-set_source_files_properties(core/model/kernels.cpp ingest/log/short_decimal.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(core/linalg/kernels.cpp ingest/log/short_decimal.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 eigenwatch_library(io PUBLIC eigenwatch::core nlohmann_json::nlohmann_json Threads::Threads
                    PRIVATE FastFloat::fast_float simdjson::simdjson PkgConfig::crypto PkgConfig::icu)
 eigenwatch_library(ingest PUBLIC eigenwatch::io

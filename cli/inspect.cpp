@@ -9,9 +9,8 @@ namespace {
 
 void run_inspect(const Arguments& arguments) {
   const std::string& path = arguments.required("MODEL");
-  const StoredModel stored = load_model(path);
-  print(arguments.flag("--json") ? to_text(model_description(*stored.model), 2)
-                                 : describe_model(*stored.model, path));
+  const PreparedModel model(load_model(path).model);
+  print(arguments.flag("--json") ? to_text(model_description(model), 2) : describe_model(model, path));
 }
 
 }  // namespace

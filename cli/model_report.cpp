@@ -7,7 +7,8 @@
 #include <numeric>
 
 #include "cli/terminal.h"
-#include "core/model/closed_form.h"
+#include "core/linalg/closed_form.h"
+#include "core/monitor/capability.h"
 #include "core/text.h"
 #include "core/train/advice.h"
 
@@ -25,7 +26,7 @@ std::string mode_name(const Model& model, std::size_t index) {
                          : "");
 }
 
-std::string mode_summary(const Mode& mode) {
+std::string mode_summary(const Model& model, const Mode& mode) {
   double rows = 0;
   double alarms = 0;
   Lines periods;
@@ -34,31 +35,53 @@ std::string mode_summary(const Mode& mode) {
     alarms += static_cast<double>(period.false_alarms);
     periods.push_back(percent(static_cast<double>(period.false_alarms), static_cast<double>(period.rows)));
   }
-  return fmt::format(
-      "{} retained, holding {} of the variance.\n  Held-out false alarms: {}; period by period {}.",
-      count_of(mode.pca.components(), "component"), percent(mode.pca.explained(mode.pca.components())),
-      percent(alarms, rows), fmt::join(periods, " "));
+  const std::string retained =
+      fmt::format("{} retained, holding {} of the variance.", count_of(mode.pca.components(), "component"),
+                  percent(mode.pca.explained(mode.pca.components())));
+  if (!shows_false_alarms(model, mode)) return retained + "\n  Too few rows to measure false alarms.";
+  return fmt::format("{}\n  Held-out false alarms: {}; period by period {}.", retained, percent(alarms, rows),
+                     fmt::join(periods, " "));
 }
 
-std::string sensor_table(const Model& model, const Mode& mode) {
-  const Views views(mode.relationships);
-  Table rows{
-      {"sensor", "role", "mean", "scale", "lowest", "highest", "explained by others", "estimate good to"}};
-  for (std::size_t i = 0; i < model.sensors.size(); ++i) {
-    const Sensor& sensor = model.sensors[i];
-    const auto at = static_cast<Index>(i);
-    const auto number = [&](double value) {
-      return format_reading(value + sensor.offset, mode.pca.scale[at] / 100);
+std::string heading_of(const Sensor& sensor) {
+  return sensor.label() + (sensor.unit.empty() ? "" : " [" + sensor.unit + "]");
+}
+
+std::string size_of(double size) { return is_missing(size) ? "" : format_reading(size, size / 10); }
+
+std::string sensor_table(const PreparedModel& prepared, std::size_t number) {
+  const Model& model = *prepared.model;
+  const Pca& pca = model.modes[number].pca;
+  Table rows{{"sensor", "role", "mean", "scale", "lowest", "highest", "explained by others",
+              "estimate good to", "smallest step", "smallest drift"}};
+  for (const Capability& can : capabilities(prepared, number)) {
+    const auto at = std::ssize(rows) - 1;
+    const Sensor& sensor = model.sensors[at];
+    const auto reading = [&](double value) {
+      return format_reading(value + sensor.offset, pca.scale[at] / 100);
     };
-    const double error =
-        2 * views.unit[at] * mode.habits[i].error / std::sqrt(views.precision[kLevel].diagonal[i]);
-    rows.push_back({sensor.label() + (sensor.unit.empty() ? "" : " [" + sensor.unit + "]"),
-                    std::string(name_of(sensor.role)), number(mode.pca.mean[at]),
-                    fmt::format("{:.4g}", mode.pca.scale[at]), number(sensor.lowest), number(sensor.highest),
-                    sensor.related() ? percent(share_explained(mode, views, i)) : "",
-                    sensor.related() ? fmt::format("± {:.2g}", error) : ""});
+    rows.push_back({heading_of(sensor), std::string(can.role), reading(pca.mean[at]),
+                    fmt::format("{:.4g}", pca.scale[at]), reading(sensor.lowest), reading(sensor.highest),
+                    sensor.related() ? percent(can.explained) : "",
+                    sensor.related() ? "± " + size_of(can.estimate_error) : "", size_of(can.smallest_step),
+                    size_of(can.smallest_drift)});
   }
   return table(rows);
+}
+
+// Of the mode with the most rows.
+std::string capability_table(const PreparedModel& prepared) {
+  const Model& model = *prepared.model;
+  const auto main = std::ranges::max_element(model.modes, {}, [](const Mode& mode) { return mode.pca.rows; });
+  Table rows{{"sensor", "role", "explained by others", "smallest step", "smallest drift"}};
+  for (const Capability& can : capabilities(prepared, main - model.modes.begin())) {
+    const Sensor& sensor = model.sensors[rows.size() - 1];
+    rows.push_back({heading_of(sensor), std::string(can.role), sensor.related() ? percent(can.explained) : "",
+                    size_of(can.smallest_step), size_of(can.smallest_drift)});
+  }
+  return table(rows) +
+         "\n  Sizes are those that raise a warning, in each sensor's own units. A drift must be larger as "
+         "the model ages.";
 }
 
 std::string largest_loadings(const Model& model, const Vector& direction) {
@@ -136,9 +159,9 @@ std::string summarize_model(const Model& model, const std::string& name) {
   for (std::size_t m = 0; m < model.modes.size(); ++m) {
     const std::string heading =
         fmt::format("{}, {}: ", mode_name(model, m), count_of(std::llround(model.modes[m].pca.rows), "row"));
-    lines.push_back("  " + (model.modes.size() > 1 ? heading : "") + mode_summary(model.modes[m]));
+    lines.push_back("  " + (model.modes.size() > 1 ? heading : "") + mode_summary(model, model.modes[m]));
   }
-  for (const std::string& note : model.notes) lines.push_back("  - " + note);
+  for (const std::string& note : notes_on(model)) lines.push_back("  - " + note);
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
@@ -146,17 +169,20 @@ std::string summarize_model(const Model& model, const std::string& name) {
 
 void write_model(const StoredModel& stored, const std::string& path) {
   write_file_atomically(path, stored.text);
-  const std::string summary = summarize_model(*stored.model, path);
+  const std::string summary =
+      summarize_model(*stored.model, path) + "\n\n" + capability_table(PreparedModel(stored.model));
   path == "-" ? say(summary) : print(summary);
 }
 
-std::string describe_model(const Model& model, const std::string& name) {
+std::string describe_model(const PreparedModel& prepared, const std::string& name) {
+  const Model& model = *prepared.model;
   Lines parts{summarize_model(model, name)};
   for (std::size_t m = 0; m < model.modes.size(); ++m) {
     const Mode& mode = model.modes[m];
     if (model.modes.size() > 1) parts.push_back(mode_name(model, m));
-    parts.insert(parts.end(), {sensor_table(model, mode), component_table(model, mode),
-                               limit_table(model, mode), period_table(model, mode)});
+    parts.insert(parts.end(),
+                 {sensor_table(prepared, m), component_table(model, mode), limit_table(model, mode)});
+    if (shows_false_alarms(model, mode)) parts.push_back(period_table(model, mode));
   }
   parts.push_back(provenance_table(model));
   return fmt::format("{}", fmt::join(parts, "\n\n"));

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/monitor/prepared.h"
 #include "store/model_file.h"
 
 // A model as a person reads it.
@@ -11,6 +12,6 @@ namespace eigenwatch::cli {
 void write_model(const StoredModel& stored, const std::string& path);
 
 // The summary, then sensors, components, limits and provenance.
-std::string describe_model(const Model& model, const std::string& name);
+std::string describe_model(const PreparedModel& prepared, const std::string& name);
 
 }  // namespace eigenwatch::cli

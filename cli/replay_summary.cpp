@@ -31,6 +31,14 @@ std::string against_labels(const Backtest& counts, bool timed) {
                                    count_of(counts.normal, "normal sample"))},
       {"normal time under alert", share(counts.normal_under_alert, counts.normal)},
       {"alerts raised in normal time", std::to_string(counts.raised_while_normal)}};
+  if (!counts.named.empty())
+    rows.insert(rows.begin() + 2,
+                {"right sensor named",
+                 fmt::format("{} of {}", std::ranges::count(counts.named, true), counts.named.size())});
+  if (const auto early = std::ranges::count(counts.episodes, true, &Backtest::Episode::was_under_alert);
+      early > 0)
+    rows.push_back(
+        {"began under an earlier alert", fmt::format("{}; only what a fault adds is credited to it", early)});
   if (!delays.empty()) {
     rows.insert(rows.begin() + 1, {"median delay", count_of(median(delays), "sample") +
                                                        (timed ? ", " + format_duration(median(times)) : "")});
@@ -78,8 +86,11 @@ std::string summarize_site(std::span<const ReplayRequest> requests, std::span<co
 std::string summarize_replay(const ReplayResult& result, bool timed) {
   const Backtest& counts = result.backtest;
   std::string text = fmt::format(
-      "Scored {}: {} anomalous, {} under alert{}.\n", count_of(counts.samples, "sample"),
+      "Scored {}: {} anomalous, {} under alert{}{}.\n", count_of(counts.samples, "sample"),
       share(counts.anomalous, counts.samples), share(counts.under_alert, counts.samples),
+      counts.under_alarm < counts.under_alert
+          ? fmt::format(" ({} without the advisories)", share(counts.under_alarm, counts.samples))
+          : "",
       counts.idle > 0 ? fmt::format(", {} stopped or between modes", share(counts.idle, counts.samples))
                       : "");
   std::vector<std::string> causes;

@@ -26,7 +26,7 @@ void rebaseline_from_log(const Arguments& arguments, Model& model) {
     for (const std::size_t sensor : sensors) monitor.begin_rebaseline(sensor);
   };
   request.after = [&](Monitor& monitor) {
-    for (const auto& [sensor, sum, count] : monitor.state().rebaselining) {
+    for (const auto& [sensor, sum, count] : monitor.rebaselining()) {
       if (count < kLeastSamples) {
         throw Error(
             "only {} samples have a reading of {} while the other sensors are normal, and a baseline needs "

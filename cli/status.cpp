@@ -34,11 +34,13 @@ void describe(const Json& asset) {
                     candidate["model"].get<std::string>(), candidate["angle"].get<double>(),
                     candidate["shift"].get<double>(), candidate["widening"].get<double>(),
                     candidate["new_modes"] == true ? ", a new mode" : ""));
+    if (const Json objection = candidate.value("objection", Json()); objection.is_string())
+      line("    it needs a person's approval: " + objection.get<std::string>());
   }
   if (const Json gathering = asset.value("gathering", Json()); !gathering.is_null()) {
-    line(fmt::format("  gathering {}: {}",
-                     gathering["accepted"] == true ? "the new normal" : "for the next candidate",
-                     progress(gathering)));
+    line(fmt::format(
+        "  gathering {}: {}{}", gathering["accepted"] == true ? "the new normal" : "for the next candidate",
+        progress(gathering), gathering.value("paused", false) ? ", paused while a warning stands" : ""));
   }
   if (asset.contains("trouble")) line("  the last fit failed: " + asset["trouble"].get<std::string>());
 }

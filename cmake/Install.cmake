@@ -41,7 +41,15 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/eigenwatch)
 set_target_properties(eigenwatch_core PROPERTIES EXPORT_NAME core)
 install(TARGETS eigenwatch_core EXPORT eigenwatch COMPONENT library
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/eigenwatch)
-install(DIRECTORY core DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/eigenwatch COMPONENT library FILES_MATCHING PATTERN *.h)
+set(public_headers error.h version.h monitor/monitor.h simulate/plant.h train/trainer.h)
+# The plain data that those take and give.
+set(data_headers channels.h names.h random.h reading.h resampling.h time.h alert/event.h align/sample.h diagnose/fault.h
+    linalg/factor.h linalg/matrix.h linalg/pca.h model/charts.h model/model.h model/running.h monitor/prepared.h
+    train/options.h)
+foreach(header IN LISTS public_headers data_headers)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES core/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/eigenwatch/core/${folder} COMPONENT library)
+endforeach()
 install(EXPORT eigenwatch NAMESPACE eigenwatch:: FILE eigenwatchTargets.cmake DESTINATION ${package_dir} COMPONENT library)
 write_basic_package_version_file(${generated}/eigenwatchConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES packaging/eigenwatchConfig.cmake ${generated}/eigenwatchConfigVersion.cmake DESTINATION ${package_dir}

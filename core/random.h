@@ -20,4 +20,11 @@ class Random {
   std::normal_distribution<double> normal_;
 };
 
+// A standard normal draw that depends on `key` alone.
+inline double repeatable_normal(std::uint64_t key) {
+  std::seed_seq mixed{key, key >> 32};
+  std::minstd_rand engine(mixed);
+  return std::normal_distribution<double>()(engine);
+}
+
 }  // namespace eigenwatch

@@ -1,11 +1,16 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <vector>
 
 namespace eigenwatch {
+
+// Sensors, by their places in a model.
+using SensorSet = std::vector<std::size_t>;
 
 // A reading that was reported without a usable value.
 constexpr double kNoValue = std::numeric_limits<double>::quiet_NaN();
@@ -15,6 +20,18 @@ constexpr double kAbsent = std::bit_cast<double>(std::uint64_t{0x7ff8'0000'0000'
 
 // No instrument reads this much. Larger values are error codes such as the largest float.
 constexpr double kAbsurd = 1e30;
+
+inline bool contains(const SensorSet& set, std::size_t sensor) { return std::ranges::count(set, sensor) > 0; }
+
+inline SensorSet with(SensorSet set, std::size_t sensor) {
+  if (!contains(set, sensor)) set.push_back(sensor);
+  return set;
+}
+
+inline SensorSet without(SensorSet set, std::size_t sensor) {
+  std::erase(set, sensor);
+  return set;
+}
 
 inline bool is_missing(double reading) { return std::isnan(reading); }
 

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 
 namespace eigenwatch {
 
 // The core never reads a clock: every time comes in with the data.
 using Duration = std::chrono::nanoseconds;
 using Time = std::chrono::sys_time<Duration>;
+
+// Samples are numbered from 0, in the order they were scored.
+using SampleNumber = std::int64_t;
 
 // The longest period or setting. Anything longer is a mistake, and would overflow where it is multiplied.
 constexpr Duration kLongestDuration = std::chrono::days(366);

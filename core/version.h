@@ -4,6 +4,6 @@
 
 namespace eigenwatch {
 
-constexpr std::string_view kVersion = "0.3.0";
+constexpr std::string_view kVersion = "0.4.0";
 
 }  // namespace eigenwatch

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/monitor/aligner.h"
+#include "core/align/aligner.h"
 
 namespace eigenwatch {
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/monitor/aligner.h"
+#include "core/align/aligner.h"
 
 namespace eigenwatch {
 

@@ -1,11 +1,53 @@
 #include "replay/backtest.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace eigenwatch {
 
+void Claims::note(const std::vector<Event>& events) {
+  for (const Event& event : events) {
+    const bool is_on_sensor =
+        !event.suspects.empty() && (event.cause == Cause::kSensor || event.cause == Cause::kData);
+    // That a constant moved is no detection: it may be the label column itself.
+    const std::optional<std::size_t> first =
+        event.suspects.empty() ? std::nullopt : event.model->find_sensor(event.suspects.front().sensor);
+    const bool is_notice = first && !is_on_sensor && event.model->sensors[*first].role == Role::kConstant;
+    if (event.change == Change::kCleared || is_notice) {
+      by_id_.erase(event.id);
+    } else {
+      by_id_[event.id] = {event.cause, is_on_sensor ? event.suspects.front().sensor : "", event.severity};
+    }
+  }
+}
+
+void Claims::keep_only(const Claims& now) {
+  std::erase_if(by_id_, [&](const auto& entry) { return !now.by_id_.contains(entry.first); });
+}
+
+std::vector<Claims::Claim> Claims::beyond(const Claims& baseline) const {
+  std::vector<Claim> result;
+  for (const auto& [id, claim] : by_id_) {
+    const auto covers = [&own = claim](const auto& other) {
+      return other.second.sensor == own.sensor && other.second.severity >= own.severity;
+    };
+    if (std::ranges::none_of(baseline.by_id_, covers)) result.push_back(claim);
+  }
+  return result;
+}
+
+bool Claims::has_alarm() const {
+  return std::ranges::any_of(by_id_,
+                             [](const auto& entry) { return entry.second.severity > Severity::kAdvisory; });
+}
+
+void Backtest::check_named(std::size_t fault, const std::string& sensor, const Control& control) {
+  if (!named[fault])
+    named[fault] = std::ranges::count(claims_.beyond(control.claims), sensor, &Claims::Claim::sensor) > 0;
+}
+
 void Backtest::add(Time time, Duration period, const Assessment& assessment, const std::vector<Event>& events,
-                   double label) {
+                   double label, const Control* control) {
   ++samples;
   anomalous += assessment.anomalous ? 1 : 0;
   under_alert += assessment.alert ? 1 : 0;
@@ -19,8 +61,13 @@ void Backtest::add(Time time, Duration period, const Assessment& assessment, con
     raised_while_normal += label == 0 ? 1 : 0;
   }
 
+  const bool begins = !is_missing(label) && label != 0 && !in_episode_;
+  if (begins) before_ = claims_;
+  if (!events.empty()) claims_.note(events);
+  under_alarm += assessment.alert && claims_.has_alarm() ? 1 : 0;
   if (is_missing(label)) return;
   if (label == 0) {
+    was_anomalous_ = assessment.anomalous;
     in_episode_ = false;
     ++normal;
     normal_anomalous += assessment.anomalous ? 1 : 0;
@@ -28,11 +75,16 @@ void Backtest::add(Time time, Duration period, const Assessment& assessment, con
     return;
   }
   ++faulty;
-  faulty_detected += assessment.anomalous ? 1 : 0;
-  if (!std::exchange(in_episode_, true)) episodes.push_back({time});
+  if (!std::exchange(in_episode_, true))
+    episodes.push_back({.from = time, .was_under_alert = !before_.empty()});
   Episode& episode = episodes.back();
-  // That a constant moved is no detection: it may be the label column itself.
-  if (assessment.alert && !assessment.only_notices && !episode.delay) {
+  before_.keep_only(claims_);
+  const bool has_caused =
+      !claims_.empty() && !claims_.beyond(control != nullptr ? control->claims : before_).empty();
+  const bool is_anomalous_anyway =
+      control != nullptr ? control->anomalous : was_anomalous_ && !before_.empty();
+  faulty_detected += assessment.anomalous && (has_caused || !is_anomalous_anyway) ? 1 : 0;
+  if (has_caused && !episode.delay) {
     episode.delay = episode.samples;
     episode.delay_time = elapsed(episode.from, time);
   }

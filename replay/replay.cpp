@@ -17,19 +17,21 @@ class Injection {
       injectors_.emplace_back(timed.from, Injector(timed.fault, injectors_.size() + 1));
   }
 
-  // Returns whether any fault is on.
-  bool apply(Sample& sample) {
-    if (injectors_.empty()) return false;
+  // Returns the faults that are on.
+  const std::vector<std::size_t>& apply(Sample& sample) {
+    on_.clear();
     values_.assign(sample.values.begin(), sample.values.end());
     sample.values = values_;
-    bool on = false;
-    for (auto& [from, injector] : injectors_) on |= sample.time >= from && injector.apply(values_);
-    return on;
+    for (std::size_t i = 0; i < injectors_.size(); ++i) {
+      if (sample.time >= injectors_[i].first && injectors_[i].second.apply(values_)) on_.push_back(i);
+    }
+    return on_;
   }
 
  private:
   std::vector<std::pair<Time, Injector>> injectors_;
   std::vector<double> values_;
+  std::vector<std::size_t> on_;
 };
 
 // Row numbers say nothing of gaps or pace.
@@ -52,6 +54,8 @@ class Replaying {
         taker_(choose_tags(log)),
         tables_(monitor_.model(), request.scores, request.validated),
         injection_(request.faults) {
+    if (!request.faults.empty()) control_.emplace(request.asset, monitor_.prepared(), request.silence);
+    backtest_.named.resize(request.faults.size());
     if (request.before) request.before(monitor_);
     if (request.report != nullptr) report_.emplace(request.asset, monitor_.prepared(), log.timed());
   }
@@ -65,7 +69,7 @@ class Replaying {
                   *request_.labels);
     }
     if (report_) request_.report->write(report_->page(backtest_, account));
-    ReplayResult result{backtest_, account, monitor_.state().alerts.size()};
+    ReplayResult result{backtest_, account, monitor_.open_alerts()};
     if (request_.after) request_.after(monitor_);
     return result;
   }
@@ -87,14 +91,26 @@ class Replaying {
     return taker;
   }
 
+  // A second monitor sees the log as it is, to show what would have happened anyway.
+  Assessment score_with_faults(Sample& sample, double truth) {
+    const Backtest::Control control{control_claims_, control_->step(sample).anomalous};
+    control_claims_.note(std::exchange(control_->events(), {}));
+    const std::vector<std::size_t>& on = injection_.apply(sample);
+    const Assessment assessment = monitor_.step(sample);
+    backtest_.add(sample.time, monitor_.model().period, assessment, monitor_.events(), on.empty() ? truth : 1,
+                  on.empty() ? nullptr : &control);
+    for (const std::size_t fault : on)
+      backtest_.check_named(fault, monitor_.model().sensors[request_.faults[fault].fault.sensor].name,
+                            control);
+    return assessment;
+  }
+
   void score(const Sample& row) {
-    double truth = label_ ? row.values[*label_] : request_.faults.empty() ? kNoValue : 0;
+    const double truth = label_ ? row.values[*label_] : request_.faults.empty() ? kNoValue : 0;
     Sample sample{row.time, row.values.first(sensors_),
                   row.carried.first(std::min(row.carried.size(), sensors_)), row.restarts};
-    if (injection_.apply(sample)) truth = 1;
-
-    const Assessment assessment = monitor_.step(sample);
-    backtest_.add(sample.time, monitor_.model().period, assessment, monitor_.events(), truth);
+    const Assessment assessment = control_ ? score_with_faults(sample, truth) : monitor_.step(sample);
+    if (!control_) backtest_.add(sample.time, monitor_.model().period, assessment, monitor_.events(), truth);
     if (request_.on_event) std::ranges::for_each(monitor_.events(), std::cref(request_.on_event));
     if (report_) report_->observe(sample, assessment, monitor_);
     monitor_.events().clear();
@@ -109,6 +125,8 @@ class Replaying {
   SampleTaker taker_;
   SampleTables tables_;
   Injection injection_;
+  std::optional<Monitor> control_;
+  Claims control_claims_;
   std::optional<ReplayReport> report_;
   Backtest backtest_;
 };

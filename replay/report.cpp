@@ -41,6 +41,8 @@ Json labels_of(const Backtest& backtest) {
   return {{"episodes", std::move(episodes)},
           {"faults", backtest.episodes.size()},
           {"alerted", alerted},
+          {"injected", backtest.named.size()},
+          {"named", std::ranges::count(backtest.named, true)},
           {"faulty", backtest.faulty},
           {"detected", backtest.faulty_detected},
           {"normal", backtest.normal},
@@ -92,10 +94,9 @@ void ReplayReport::take_onset(const OnsetWatch::Subject& subject) {
 void ReplayReport::observe(const Sample& sample, const Assessment& assessment, Monitor& monitor) {
   first_ = std::min(first_.value_or(sample.time), sample.time);
   last_ = std::max(last_, sample.time);
-  trend_.add(sample, assessment, monitor.held());
-  for (const std::size_t sensor : monitor.unusual())
-    sensors_[sensor].missing += monitor.state().tallies.rare[sensor].missing > 0 ? 1 : 0;
-  for (const std::size_t sensor : monitor.held()) ++sensors_[sensor].held;
+  trend_.add(sample, assessment, monitor.excluded());
+  for (const std::size_t sensor : monitor.missing()) ++sensors_[sensor].missing;
+  for (const std::size_t sensor : monitor.excluded()) ++sensors_[sensor].held;
   for (const Event& event : monitor.events()) note(event);
   onsets_.pass([&](const OnsetWatch::Subject& subject) { take_onset(subject); });
 }
@@ -149,7 +150,7 @@ std::string ReplayReport::page(const Backtest& backtest, const std::vector<std::
             {"labels", labels_of(backtest)},
             {"load", alert_load(backtest)},
             {"health", sensor_health(backtest.samples)},
-            {"model", model_portrait(*model_->model)},
+            {"model", model_portrait(*model_)},
             {"stride", trend_.stride()},
             {"trend", trend_json(*model_, trend_.overview(), drawn)},
             {"alerts", std::move(dossiers_)},

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "core/align/aligner.h"
 #include "core/model/model.h"
-#include "core/monitor/aligner.h"
 #include "ingest/log/log.h"
 
 // From a log's readings to samples, for every command that works on history.

@@ -12,7 +12,7 @@ void describe(auto& field, RunningGate& gate) {
   field("restarted", gate.restarted);
 }
 
-void describe(auto& field, ModeState& mode) {
+void describe(auto& field, ModeTracker::State& mode) {
   field("current", mode.current);
   field("lead", mode.lead);
   field("excused", mode.excused);
@@ -20,19 +20,17 @@ void describe(auto& field, ModeState& mode) {
   field("arriving", mode.arriving);
 }
 
-void describe(auto& field, Tallies::Rare& tally) {
-  field("missing", tally.missing);
-  field("outside", tally.outside);
-  field("impossible", tally.impossible);
-  field("moved", tally.moved);
-  field("undone_step", tally.undone_step);
+void describe(auto& field, DataChecks::Record& record) {
+  field("missing", record.missing);
+  field("impossible", record.impossible);
+  field("hold_limit", record.hold_limit);
 }
 
-void describe(auto& field, Tallies& tallies) {
-  field("last", Packed{tallies.last});
-  field("still", Packed{tallies.still});
-  field("good", Packed{tallies.good});
-  field("rare", tallies.rare);
+void describe(auto& field, DataChecks::State& state) {
+  field("last", Packed{state.last});
+  field("still", Packed{state.still});
+  field("good", Packed{state.good});
+  field("records", state.records);
 }
 
 void describe(auto& field, History& history) {
@@ -44,11 +42,11 @@ void describe(auto& field, History& history) {
   field("follows", Packed{history.follows});
 }
 
-void describe(auto& field, Trail& trail) {
-  field("lags", Packed{trail.lags});
+void describe(auto& field, SampleScorer::State& scores) {
+  field("lags", Packed{scores.lags});
   for (std::size_t c = 0; c < kSensorChannels.size(); ++c)
-    field(kSensorChannels[c].name, Packed{trail.evidence.sensor[c]});
-  field("asset", trail.evidence.asset);
+    field(kSensorChannels[c].name, Packed{scores.evidence.sensor[c]});
+  field("asset", scores.evidence.asset);
 }
 
 void describe(auto& field, Rebaselining& rebaselining) {
@@ -57,24 +55,87 @@ void describe(auto& field, Rebaselining& rebaselining) {
   field("count", rebaselining.count);
 }
 
-void describe(auto& field, MonitorState& state) {
+void describe(auto& field, TimingAlerts::State& state) {
   field("last_time", state.last_time);
   field("last_step_ns", state.last_step);
   field("slow_steps", state.slow_steps);
-  field("gap_excused", state.gap_excused);
+  field("gap_excused", state.is_gap_excused);
+}
+
+void describe(auto& field, NoiseChart::State& state) {
+  field("sums", Packed{state.sums});
+  field("filled", state.filled);
+  field("recent", Packed{state.recent});
+  field("usual", Packed{state.usual});
+}
+
+void describe(auto& field, JumpChart::Jump& jump) {
+  field("sensor", jump.sensor);
+  field("sample", jump.sample);
+  field("due", jump.due);
+}
+
+void describe(auto& field, RelationsChart::State& state) {
+  field("recent", state.recent);
+  field("usual", state.usual);
+  field("recent_distance", state.recent_distance);
+  field("usual_distance", state.usual_distance);
+  field("count", state.count);
+}
+
+void describe(auto& field, OffsetChart::State& state) {
+  field("sums", Packed{state.filter.sums});
+  field("starts", Packed{state.filter.starts});
+  field("blocks", state.filter.blocks);
+  field("filled", state.filter.filled);
+  field("variance", Packed{state.variance});
+  field("pending", Packed{state.pending});
+  field("trusted_from", Packed{state.trusted_from});
+  field("widening", state.widening);
+}
+
+void describe(auto& field, ChartBank::State& state) {
+  field("charts", state.charts);
+  field("last_time", state.last_time);
+  field("last", Packed{state.last});
+  field("has_half", state.has_half);
+  field("outlier", state.outlier);
+  field("outlier_samples", state.outlier_samples);
+  field("region", state.region);
+}
+
+void describe(auto& field, AssetAlerts::State& state) {
+  field("excess", state.excess);
+  field("since", state.since);
+}
+
+void describe(auto& field, AlertSet::Cleared& cleared) {
+  field("subject", cleared.subject);
+  field("recovered", cleared.recovered);
+  field("linger", cleared.linger);
+}
+
+void describe(auto& field, AlertSet::State& state) {
+  field("open", state.alerts);
+  field("recent_ids", state.recent_ids);
+  field("cleared", state.cleared);
+}
+
+void describe(auto& field, MonitorState& state) {
+  if (field.kReading && is_format_1_monitor(field.json)) return read(migrate_monitor(field.json), state);
+  field("timing", state.timing);
   field("gate", state.gate);
   field("mode", state.mode);
-  field("tallies", state.tallies);
+  field("data", state.data);
   field("history", state.history);
-  field("trail", state.trail);
-  field("relations_trail", state.relations_trail);
-  field("pressure", state.pressure);
-  field("jump", state.jump);
+  field("scores", state.scores);
+  field("noise", state.noise);
+  field("jumps", state.jumps);
+  field("relations", state.relations);
+  field("charts", state.charts);
+  field("asset", state.asset);
   field("alerts", state.alerts);
   field("rebaselining", state.rebaselining);
-  field("recent_ids", state.recent_ids);
-  field("last_cleared", state.last_cleared);
-  field("last_patience", state.last_patience);
 }
 
 void describe(auto& field, Aligner::Tag& tag) {
@@ -134,7 +195,7 @@ void describe(auto& field, StreamFactor& stream) {
   field("ever_filled", stream.ever_filled);
 }
 
-void describe(auto& field, Trainer::State& state) {
+void describe(auto& field, TrainerState& state) {
   field("rows_read", state.rows_read);
   field("stopped_rows", state.stopped_rows);
   field("absurd_rows", state.absurd_rows);
@@ -191,6 +252,8 @@ void describe(auto& field, Checkpoint::Adapting& adapting) {
   field("samples", adapting.lesson.samples);
   field("forget", adapting.lesson.forget);
   field("accept_all", adapting.lesson.accept_all);
+  if (!field.kReading || field.json.contains("accepted_sensor"))
+    field("accepted_sensor", adapting.lesson.accepted_sensor);
   field("gathered", adapting.gathered);
 }
 

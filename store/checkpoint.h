@@ -4,9 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "core/monitor/aligner.h"
+#include "core/align/aligner.h"
+#include "core/monitor/candidate_trainer.h"
+#include "core/monitor/state.h"
 #include "core/monitor/strip.h"
-#include "core/train/apprentice.h"
 #include "io/file.h"
 #include "io/json.h"
 
@@ -31,8 +32,8 @@ struct Checkpoint {
   struct Adapting {
     std::string candidate;  // its model file; empty if there is none
     bool accepted = false;
-    Apprentice::Lesson lesson;
-    std::optional<Trainer::State> gathered;
+    CandidateTrainer::Lesson lesson;
+    std::optional<TrainerState> gathered;
   };
   struct Learning {
     std::string terms;                    // see LearnSettings
@@ -40,7 +41,7 @@ struct Checkpoint {
     std::vector<std::uint8_t> unheard;    // for each slot; empty until the first few have come
     Duration period{};
     Aligner::State aligner;
-    Trainer::State gathered;
+    TrainerState gathered;
   };
 
   std::string asset;

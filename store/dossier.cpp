@@ -1,6 +1,6 @@
 #include "store/dossier.h"
 
-#include "core/monitor/event.h"
+#include "core/alert/event.h"
 #include "io/timestamp.h"
 
 namespace eigenwatch {

@@ -11,12 +11,6 @@
 namespace eigenwatch {
 namespace {
 
-// An estimate's seventeenth digit is noise.
-Json rounded(double value, int digits) {
-  return std::isfinite(value) ? Json(std::strtod(fmt::format("{:.{}g}", value, digits).c_str(), nullptr))
-                              : Json();
-}
-
 // JSON has no infinity, and null would read as missing.
 Json reading(double value) {
   constexpr double kLargest = std::numeric_limits<double>::max();
@@ -24,6 +18,11 @@ Json reading(double value) {
 }
 
 }  // namespace
+
+Json rounded(double value, int digits) {
+  return std::isfinite(value) ? Json(std::strtod(fmt::format("{:.{}g}", value, digits).c_str(), nullptr))
+                              : Json();
+}
 
 Json to_json(const Suspect& suspect) {
   const double resolved = std::abs(suspect.estimate) / suspect.uncertainty;

@@ -1,9 +1,12 @@
 #pragma once
 
-#include "core/monitor/event.h"
+#include "core/alert/event.h"
 #include "io/json.h"
 
 namespace eigenwatch {
+
+// An estimate's seventeenth digit is noise. Null unless it is finite.
+Json rounded(double value, int digits);
 
 // An alert event as it is published.
 Json to_json(const Event& event);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/limits.h"
-#include "core/model/factor.h"
+#include "core/linalg/factor.h"
 #include "store/fields.h"
 
 namespace eigenwatch::stored {

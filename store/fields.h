@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/error.h"
-#include "core/model/matrix.h"
+#include "core/linalg/matrix.h"
 #include "core/reading.h"
 #include "core/text.h"
 #include "io/json.h"

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "core/model/kernels.h"
+#include "core/linalg/kernels.h"
+#include "core/train/chart_fit.h"
+#include "core/tuning.h"
 #include "io/digest.h"
 #include "store/factor_fields.h"
 
@@ -27,14 +29,11 @@ void describe(auto& field, Sensor& sensor) {
 void describe(auto& field, Relationships& relationships) {
   field("unit", relationships.unit);
   field("lag_weights", relationships.lag_weights);
-  field("wander_alone", relationships.wander.alone);
-  field("wander_together", relationships.wander.together);
+  field("drift_allowance", relationships.drift_allowance);
   field("level", relationships.factors[kLevel]);
   field("change", relationships.factors[kChange]);
   field("trend", relationships.factors[kTrend]);
-  const bool is_exact =
-      field.kReading ? !field.json.contains("ranks") : relationships.ranks == Relationships().ranks;
-  if (!is_exact) field("ranks", relationships.ranks);
+  field("ranks", relationships.ranks);
 }
 
 void describe(auto& field, ChannelLimits& limits) {
@@ -49,12 +48,26 @@ void describe(auto& field, Limits& limits) {
   field("asset", limits.asset);
 }
 
-void describe(auto& field, Habits& habits) {
-  field("error", habits.error);
-  field("memory", habits.memory);
-  field("persistence", habits.persistence);
-  field("still_limit", habits.still_limit);
-  field("rests_at", habits.rests_at);
+void describe(auto& field, SensorProfile& profile) {
+  field("error", profile.error);
+  field("memory", profile.memory);
+  field("persistence", profile.persistence);
+  field("still_limit", profile.still_limit);
+  field("rests_at", profile.rests_at);
+  field("jump", profile.jump);
+  field("jitter", profile.jitter);
+  field("most_jitter", profile.most_jitter);
+  field("stepwise", profile.stepwise);
+}
+
+void describe(auto& field, ChartFit& fit) {
+  field("chart", fit.chart);
+  field("block", fit.block);
+  field("factor", fit.factor);
+  field("windows", fit.windows);
+  field("spread", fit.spread);
+  field("distance", fit.distance);
+  field("region", fit.region);
 }
 
 void describe(auto& field, HeldOutPeriod& period) {
@@ -79,7 +92,8 @@ void describe(auto& field, Mode& mode) {
   field("t2_limit", mode.textbook_limits.t2);
   field("spe_limit", mode.textbook_limits.spe);
   field("limits", mode.limits);
-  field("habits", mode.habits);
+  field("charts", mode.charts);
+  field("profiles", mode.profiles);
   field("held_out", mode.held_out);
 }
 
@@ -126,19 +140,22 @@ namespace {
 using stored::require;
 
 constexpr std::string_view kKind = "eigenwatch model";
+constexpr std::size_t kLeastCharts = static_cast<std::size_t>(Chart::kLevel) + 1;
+constexpr int kFirstFormatWithCharts = 3;
+constexpr int kLongestBlock = 1 << 20;
 
 void check_mode(const Mode& mode, Index sensors) {
   const auto fits = [&](const auto& values) { return values.rows() == sensors && values.allFinite(); };
   const auto positive = [&](const Vector& values) { return fits(values) && (values.array() > 0).all(); };
   const Relationships& relations = mode.relationships;
-  require(fits(relations.unit) && fits(relations.wander.alone) && relations.wander.alone.minCoeff() >= 0 &&
-              fits(relations.wander.together.transpose()) && fits(relations.lag_weights) &&
+  require(fits(relations.unit) && fits(relations.drift_allowance) &&
+              relations.drift_allowance.minCoeff() >= 0 && fits(relations.lag_weights) &&
               relations.lag_weights.cols() == kLags,
           "finite relationships for every sensor");
-  for (const Factor& factor : relations.factors) {
-    require(fits(factor.root) && fits(factor.origin) && fits(factor.offset) && factor.rows >= 0,
-            "a finite factor of every sensor");
-  }
+  const auto is_whole = [&](const Factor& factor) {
+    return fits(factor.root) && fits(factor.origin) && fits(factor.offset) && factor.rows >= 0;
+  };
+  require(std::ranges::all_of(relations.factors, is_whole), "a finite factor of every sensor");
   for (const Index rank : relations.ranks)
     require(rank >= 0 && rank % kernels::kLanes == 0 && 2 * rank <= sensors, "a low rank");
   const Pca& pca = mode.pca;
@@ -155,7 +172,50 @@ void check_mode(const Mode& mode, Index sensors) {
               limits.asset.bound.size() == std::ssize(kAssetChannels) && limits.asset.centre.allFinite() &&
               (limits.asset.bound.array() > 0).all(),
           "a positive limit for every channel");
-  require(std::ssize(mode.habits) == sensors, "habits for every sensor");
+  require(std::ssize(mode.profiles) == sensors, "a profile of every sensor");
+  for (const SensorProfile& profile : mode.profiles)
+    require(profile.error > 0 && profile.jump > 0 && profile.jitter > 0 && profile.most_jitter > 0 &&
+                profile.memory < 1 && profile.persistence < 1,
+            "a sound profile");
+  for (std::size_t c = 0; c < mode.charts.size(); ++c) {
+    const ChartFit& fit = mode.charts[c];
+    const auto kind = static_cast<std::size_t>(fit.chart);
+    const bool is_local = fit.chart == Chart::kLocal;
+    require((is_local ? c >= kLeastCharts && is_whole(fit.region) && is_whole(fit.factor)
+                      : kind == c && (fit.factor.columns() == 0 || is_whole(fit.factor))) &&
+                fit.block > 0 && fit.block % 2 == 0 && fit.block <= kLongestBlock && positive(fit.spread) &&
+                fit.windows >= 0 && fit.distance > 0,
+            "sound charts, in their order");
+  }
+}
+
+// Formats 1 and 2 had no charts, and other names for some fields.
+void migrate(Json& json) {
+  if (!json.contains("modes") || !json["modes"].is_array()) return;
+  for (Json& mode : json["modes"]) {
+    require(mode.is_object() && mode["relationships"].is_object() && mode["habits"].is_array(),
+            "a whole mode");
+    Json& relationships = mode["relationships"];
+    relationships["drift_allowance"] = Json(relationships["wander_alone"]);
+    if (!relationships.contains("ranks")) relationships["ranks"] = stored::write(Relationships().ranks);
+    mode["profiles"] = Json(mode["habits"]);
+    for (Json& profile : mode["profiles"]) {
+      if (profile.is_object())
+        profile.update({{"stepwise", false}, {"jump", 1}, {"jitter", 1}, {"most_jitter", 1}});
+    }
+    mode["charts"] = Json::array();
+  }
+}
+
+// What they lack is worked out from what they have, on the generous side.
+void complete_old_mode(Mode& mode) {
+  mode.charts = borrowed_charts(mode);
+  const auto& [centre, bound] = mode.limits.sensor[kNoiseChannel];
+  for (Index i = 0; i < centre.size(); ++i) {
+    mode.profiles[i].jump = mode.limits.clip[kChange][i] / tuning::kCreepLimit;
+    mode.profiles[i].jitter = std::sqrt(std::max(centre[i], 1.0));
+    mode.profiles[i].most_jitter = 2 * std::sqrt(1 + bound[i] / std::max(centre[i], 1.0));
+  }
 }
 
 void check(const Model& model) {
@@ -174,14 +234,10 @@ void check(const Model& model) {
 
 }  // namespace
 
-int format_of(const Model& model) {
-  const auto is_exact = [](const Mode& mode) { return mode.relationships.ranks == Relationships().ranks; };
-  return std::ranges::all_of(model.modes, is_exact) ? 1 : 2;
-}
-
 StoredModel encode_model(Model model) {
   check(model);
-  Json json{{"kind", kKind}, {"format", format_of(model)}};
+  model.format = kModelFormat;
+  Json json{{"kind", kKind}, {"format", kModelFormat}};
   json.update(stored::write(model));
   std::string text = to_text(json) + '\n';
   model.hash = sha256(text);
@@ -189,7 +245,7 @@ StoredModel encode_model(Model model) {
 }
 
 StoredModel decode_model(std::string text, const std::string& source) {
-  const Json json = try_parse_json(text);
+  Json json = try_parse_json(text);
   if (json.is_discarded())
     throw Error("{} is not an eigenwatch model, or is damaged: it is not valid JSON", source);
   if (!json.is_object() || !json.contains("kind") || json["kind"] != kKind || !json.contains("format") ||
@@ -201,10 +257,15 @@ StoredModel decode_model(std::string text, const std::string& source) {
         "{} is a model of format {}, and this eigenwatch reads only up to format {}; upgrade it", source,
         to_text(json["format"]), kModelFormat);
   }
-  Model model;
+  Model model{.format = json["format"]};
   try {
+    if (model.format < kFirstFormatWithCharts) migrate(json);
     stored::read(json, model);
     check(model);
+    for (Mode& mode : model.modes) {
+      if (model.format < kFirstFormatWithCharts) complete_old_mode(mode);
+      require(mode.charts.size() >= kLeastCharts, "a model with charts");
+    }
   } catch (const Error& error) {
     throw Error("the model {} is damaged: {}", source, error.what());
   }

@@ -10,10 +10,7 @@
 // A model is one JSON file, laid out in docs/formats.md. Its hash is the SHA-256 of that file's bytes.
 namespace eigenwatch {
 
-constexpr int kModelFormat = 2;
-
-// The oldest that can hold it: only a model of low rank needs format 2.
-int format_of(const Model& model);
+constexpr int kModelFormat = 3;
 
 // A model with the bytes that it is known by.
 struct StoredModel {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "core/model/closed_form.h"
-#include "core/train/advice.h"
+#include "core/linalg/closed_form.h"
+#include "core/monitor/capability.h"
 #include "store/fields.h"
 #include "store/model_file.h"
 
@@ -12,27 +12,32 @@ namespace {
 
 using stored::write;
 
-Json describe_sensors(const Model& model, const Mode& mode) {
-  const Views views(mode.relationships);
+Json describe_sensors(const PreparedModel& prepared, std::size_t number) {
+  const Model& model = *prepared.model;
+  const Mode& mode = model.modes[number];
+  const std::vector<Capability> can = capabilities(prepared, number);
   Json sensors = Json::array();
   for (std::size_t i = 0; i < model.sensors.size(); ++i) {
     const Sensor& sensor = model.sensors[i];
-    sensors.push_back(
-        {{"name", sensor.name},
-         {"mean", mode.pca.mean[static_cast<Index>(i)] + sensor.offset},
-         {"scale", mode.pca.scale[static_cast<Index>(i)]},
-         {"role", name_of(sensor.role)},
-         {"lowest", sensor.lowest + sensor.offset},
-         {"highest", sensor.highest + sensor.offset},
-         {"explained_by_others", sensor.related() ? Json(share_explained(mode, views, i)) : Json()},
-         {"description", sensor.description},
-         {"unit", sensor.unit},
-         {"aliases", sensor.aliases}});
+    sensors.push_back({{"name", sensor.name},
+                       {"mean", mode.pca.mean[static_cast<Index>(i)] + sensor.offset},
+                       {"scale", mode.pca.scale[static_cast<Index>(i)]},
+                       {"role", can[i].role},
+                       {"lowest", sensor.lowest + sensor.offset},
+                       {"highest", sensor.highest + sensor.offset},
+                       {"explained_by_others", can[i].explained},
+                       {"smallest_step", can[i].smallest_step},
+                       {"smallest_drift", can[i].smallest_drift},
+                       {"description", sensor.description},
+                       {"unit", sensor.unit},
+                       {"aliases", sensor.aliases}});
   }
   return sensors;
 }
 
-Json describe_mode(const Model& model, const Mode& mode) {
+Json describe_mode(const PreparedModel& prepared, std::size_t number) {
+  const Model& model = *prepared.model;
+  const Mode& mode = model.modes[number];
   const Pca& pca = mode.pca;
   const Textbook closed = closed_form_limits(pca, model.false_alarm_rate / 2);
   Json periods = Json::array();
@@ -43,12 +48,13 @@ Json describe_mode(const Model& model, const Mode& mode) {
   return {
       {"rows", std::llround(pca.rows)},
       {"label", write(mode.label)},
-      {"sensors", describe_sensors(model, mode)},
+      {"sensors", describe_sensors(prepared, number)},
       {"components", pca.components()},
       {"singular_values", write(pca.singular_values)},
       {"variance_shares", write(Vector(pca.singular_values.cwiseAbs2() / pca.singular_values.squaredNorm()))},
       {"loadings", write(pca.directions)},
       {"ranks", write(mode.relationships.ranks)},
+      {"local_models", std::ranges::count(mode.charts, Chart::kLocal, &ChartFit::chart)},
       {"stability", write(mode.stability)},
       {"condition_number", pca.condition_number()},
       {"limits",
@@ -61,7 +67,8 @@ Json describe_mode(const Model& model, const Mode& mode) {
 
 }  // namespace
 
-Json model_portrait(const Model& model) {
+Json model_portrait(const PreparedModel& prepared) {
+  const Model& model = *prepared.model;
   constexpr Index kSharesShown = 30;
   constexpr Index kLoadingsShown = 6;
   const Pca& pca = model.modes.front().pca;
@@ -80,17 +87,18 @@ Json model_portrait(const Model& model) {
           {"from", origin.timed ? write(origin.from) : Json()},
           {"to", origin.timed ? write(origin.to) : Json()},
           {"sources", origin.sources},
-          {"notes", model.notes},
+          {"notes", notes_on(model)},
           {"variance_shares", write(Vector(shares.head(std::min(shares.size(), kSharesShown))))},
           {"loadings", write(loadings)},
-          {"sensors", describe_sensors(model, model.modes.front())}};
+          {"sensors", describe_sensors(prepared, 0)}};
 }
 
-Json model_description(const Model& model) {
+Json model_description(const PreparedModel& prepared) {
+  const Model& model = *prepared.model;
   Json modes = Json::array();
-  for (const Mode& mode : model.modes) modes.push_back(describe_mode(model, mode));
+  for (std::size_t m = 0; m < model.modes.size(); ++m) modes.push_back(describe_mode(prepared, m));
   const Provenance& origin = model.provenance;
-  Json json{{"hash", model.hash}, {"format", format_of(model)}, {"provisional", model.provisional}};
+  Json json{{"hash", model.hash}, {"format", model.format}, {"provisional", model.provisional}};
   json.update(modes[0]);
   json.erase("label");
   json["rows"] = std::llround(model.rows());
@@ -107,7 +115,7 @@ Json model_description(const Model& model) {
   json["false_alarm_rate"] = model.false_alarm_rate;
   json["period_seconds"] = model.period > Duration::zero() ? Json(to_seconds(model.period)) : Json();
   json["modes"] = std::move(modes);
-  json["notes"] = model.notes;
+  json["notes"] = notes_on(model);
   json["provenance"] = {{"data_hash", origin.data_hash},
                         {"sources", origin.sources},
                         {"from", origin.timed ? write(origin.from) : Json()},

@@ -10,7 +10,7 @@
 // checksum, and then CBOR.
 namespace eigenwatch {
 
-constexpr int kCheckpointFormat = 1;
+constexpr int kCheckpointFormat = 2;
 
 std::string seal_state(std::string_view kind, const Json& content);
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/group/surprises.h"
-#include "core/model/decompose.h"
+#include "core/linalg/decompose.h"
 #include "core/statistics.h"
 
 namespace eigenwatch {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/model/decompose.h"
+#include "core/linalg/decompose.h"
 #include "core/statistics.h"
 
 namespace eigenwatch {

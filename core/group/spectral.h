@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/model/matrix.h"
+#include "core/linalg/matrix.h"
 
 namespace eigenwatch {
 

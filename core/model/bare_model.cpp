@@ -1,13 +1,9 @@
 #include "core/model/bare_model.h"
 
+#include "core/tuning.h"
+
 namespace eigenwatch {
-namespace {
-
-// Generous, as nothing is known of the sensors' habits.
-constexpr std::uint32_t kMissingWithoutModel = 10;
-constexpr std::uint32_t kStillWithoutModel = 60;
-
-}  // namespace
+namespace {}  // namespace
 
 Model bare_model(const std::vector<std::string>& names, const std::vector<bool>& lively, Duration period) {
   const Index size = std::ssize(names);
@@ -16,8 +12,8 @@ Model bare_model(const std::vector<std::string>& names, const std::vector<bool>&
   for (std::size_t i = 0; i < names.size(); ++i) {
     model.sensors.push_back({.name = names[i],
                              .role = lively[i] ? Role::kUnmodelled : Role::kSwitch,
-                             .missing_limit = kMissingWithoutModel});
-    mode.habits.push_back({.still_limit = kStillWithoutModel, .rests_at = 0});
+                             .missing_limit = tuning::kMissingWithoutModel});
+    mode.profiles.push_back({.still_limit = tuning::kStillWithoutModel, .rests_at = 0});
   }
   Factor flat(size);
   flat.add(Rows::Zero(2, size));
@@ -25,7 +21,7 @@ Model bare_model(const std::vector<std::string>& names, const std::vector<bool>&
   const Vector ones = Vector::Ones(size);
   mode.pca = standardization(flat);
   mode.textbook_limits = {kNoValue, kNoValue};
-  mode.relationships = {zeros, Matrix::Zero(size, kLags), {zeros, Matrix::Zero(1, size)}, {flat, flat, flat}};
+  mode.relationships = {zeros, Matrix::Zero(size, kLags), zeros, {flat, flat, flat}};
   mode.limits.clip.fill(ones);
   mode.limits.sensor.fill({zeros, ones});
   mode.limits.asset = {Vector::Zero(kAssetChannels.size()), Vector::Ones(kAssetChannels.size())};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -8,8 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/model/channels.h"
-#include "core/model/pca.h"
+#include "core/channels.h"
+#include "core/linalg/pca.h"
+#include "core/model/charts.h"
 #include "core/model/running.h"
 #include "core/names.h"
 #include "core/reading.h"
@@ -47,6 +49,11 @@ struct Sensor {
   // Whether it takes part in the relations between sensors.
   [[nodiscard]] bool related() const { return role == Role::kChecked || role == Role::kDriver; }
 
+  // How far a value, less its offset, lies outside the trained range, as a share of that range.
+  [[nodiscard]] double outside(double value) const {
+    return std::max({lowest - value, value - highest, 0.0}) / (highest - lowest);
+  }
+
   // Whether a healthy one keeps changing.
   [[nodiscard]] bool varies() const { return related() || role == Role::kUnmodelled; }
 
@@ -66,17 +73,11 @@ struct Sensor {
   }
 };
 
-// The drift that training was too short to rule out, in the sensors' units of spread.
-struct Wander {
-  Vector alone;     // the variance of each sensor's own
-  Matrix together;  // rows whose squares add up to the covariance of what keeps the relations
-};
-
 // The relations between sensors in each view. Factors are in the sensors' own units, so that they merge.
 struct Relationships {
-  Vector unit;         // each sensor's spread; 0 leaves it out
-  Matrix lag_weights;  // sensors × kLags
-  Wander wander;
+  Vector unit;             // each sensor's spread; 0 leaves it out
+  Matrix lag_weights;      // sensors × kLags
+  Vector drift_allowance;  // the variance of the slow movement that training was too short to rule out
   std::array<Factor, kViews> factors;
   std::array<Index, kViews> ranks{};  // see low_rank.h; 0 for the exact relations
 };
@@ -95,12 +96,16 @@ struct Limits {
 };
 
 // How a healthy sensor behaved in held-out training data.
-struct Habits {
+struct SensorProfile {
   double error = 1;                // its residual's spread, as a multiple of what the relations expect
   double memory = 0;               // the residual's correlation with the previous one
   double persistence = 0;          // and with the one kPersistenceLag samples before
   std::uint32_t still_limit = 0;   // this many repeats of a value is stuck; 0 for no limit
   std::optional<double> rests_at;  // a value it may hold for any time, such as a closed valve's 0
+  double jump = 1;                 // the spread of its change residual, wider if that has a heavy tail
+  double jitter = 1;               // the mean size of its change residual
+  double most_jitter = 1;          // the highest moving average of that, as a multiple of it
+  bool stepwise = false;           // it moves only in steps, as a set-point does
 };
 constexpr int kPersistenceLag = 16;
 
@@ -119,7 +124,8 @@ struct Mode {
   Textbook textbook_limits;  // of T² and SPE, calibrated out of sample
   Relationships relationships;
   Limits limits;
-  std::vector<Habits> habits;
+  std::vector<ChartFit> charts;  // in the order of Chart
+  std::vector<SensorProfile> profiles;
   std::vector<HeldOutPeriod> held_out;
 };
 
@@ -138,6 +144,7 @@ struct Provenance {
 // Immutable once fitted, and known by its hash.
 struct Model {
   std::string hash;  // set by whoever stores or loads it
+  int format = 0;    // of the file that it was read from, or 0
   std::vector<Sensor> sensors;
   std::vector<Mode> modes;
   std::optional<std::size_t> mode_sensor;

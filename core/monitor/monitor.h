@@ -5,9 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "core/monitor/recollection.h"
+#include "core/alert/event.h"
+#include "core/align/sample.h"
+#include "core/monitor/prepared.h"
 
 namespace eigenwatch {
+
+class AssetMonitor;
+struct MonitorState;
+struct Recollection;
 
 enum class Activity { kRunning, kStopped, kChangingMode, kUnknownMode };
 template <>
@@ -16,10 +22,9 @@ inline constexpr auto kNames<Activity> = std::to_array<std::string_view>({"runni
 
 // What a monitor makes of one sample.
 struct Assessment {
-  float score = 0;            // all evidence together; above 1 is past the limit
-  bool anomalous = false;     // the score is, or a sensor is held to be faulty
-  bool alert = false;         // an alert stands
-  bool only_notices = false;  // and says no more than that a constant moved
+  float score = 0;         // all evidence together; above 1 is past the limit
+  bool anomalous = false;  // the score is, or a sensor is held to be faulty
+  bool alert = false;      // an alert stands
   Activity activity = Activity::kRunning;
   std::size_t mode = 0;
 };
@@ -49,6 +54,24 @@ struct SensorState {
   Suspect now;
   float evidence = 0;  // against it, where 1 is the limit
   Health health = Health::kSound;
+
+  // Its sustained offset from what the model implies, in its own units. NaN where unknown.
+  double offset = kNoValue;
+  double offset_uncertainty = kNoValue;  // twice the standard error
+  double drift_per_day = kNoValue;       // unknown without a period
+};
+
+// A sensor whose new baseline is being measured.
+struct Rebaselining {
+  std::size_t sensor = 0;
+  double sum = 0;  // of reading less estimate
+  std::int64_t count = 0;
+};
+
+// What of a sample a candidate model may learn from.
+struct Learnable {
+  bool is_normal = true;  // false under a warning on the process, or while the asset's data are in doubt
+  SensorSet accused;      // their readings are not
 };
 
 // After this long without a sample an asset is silent, unless its user says otherwise.
@@ -56,19 +79,25 @@ Duration default_silence_limit(Duration period);
 
 // Watches one asset, in replay and live alike. The same inputs always give the same events: samples,
 // ticks, new models and operators' actions. Not thread-safe.
+//
+// Every function throws an Error, and changes nothing, if given no model, a sample of the wrong width, or a
+// sensor that the model lacks.
 class Monitor {
  public:
   Monitor(std::string asset, std::shared_ptr<const PreparedModel> model,
           std::optional<Duration> silence_limit = {});
+  Monitor(Monitor&& other) noexcept;
+  Monitor& operator=(Monitor&& other) noexcept;
+  ~Monitor();
 
-  // Allocates nothing unless an alert is being raised or reviewed.
+  // Allocates nothing while the asset is normal.
   Assessment step(const Sample& sample);
 
   // Says that no sample has come for this long.
   void tick(Duration quiet);
 
   // Says that the present silence is reported elsewhere, as that of a whole input.
-  void excuse_silence(bool excused) { scene_.state.gap_excused = excused; }
+  void excuse_silence(bool excused);
 
   void set_silence_limit(std::optional<Duration> limit) { silence_limit_ = limit; }
 
@@ -85,39 +114,53 @@ class Monitor {
   void stand_down(const std::string& reason);
 
   // Events since the caller last emptied this.
-  std::vector<Event>& events() { return scene_.events; }
+  std::vector<Event>& events() { return events_; }
 
   // Of the last sample.
-  Textbook textbook() { return scene_.detector.textbook(scene_.clean); }
+  Textbook textbook();
   [[nodiscard]] Validated validated(std::size_t sensor) const;
-  [[nodiscard]] SensorState state_of(std::size_t sensor) const;
-  [[nodiscard]] std::span<const std::uint32_t> unusual() const { return scene_.unusual_sensors(); }
-  [[nodiscard]] const SensorSet& held() const { return scene_.held; }
+  [[nodiscard]] std::vector<SensorState> sensors() const;
+  [[nodiscard]] SensorSet missing() const;
+  [[nodiscard]] const SensorSet& excluded() const;  // from the others' estimates
+  [[nodiscard]] Learnable learnable() const;
 
-  [[nodiscard]] const std::shared_ptr<const PreparedModel>& prepared() const { return scene_.prepared; }
-  [[nodiscard]] const Model& model() const { return scene_.model(); }
-  [[nodiscard]] const MonitorState& state() const { return scene_.state; }
+  // What the sensor would read if it were healthy, even where that is too unsure for validated().
+  [[nodiscard]] Suspect stand_in(std::size_t sensor) const;
+
+  [[nodiscard]] std::size_t open_alerts() const;
+  [[nodiscard]] bool is_silent() const;
+  [[nodiscard]] const std::vector<Rebaselining>& rebaselining() const;
+  [[nodiscard]] std::optional<Time> last_time() const;
+  [[nodiscard]] SampleNumber next_sample() const;
+
+  [[nodiscard]] const std::shared_ptr<const PreparedModel>& prepared() const { return prepared_; }
+  [[nodiscard]] const Model& model() const { return *prepared_->model; }
   [[nodiscard]] Duration silence_limit() const {
     return silence_limit_.value_or(default_silence_limit(model().period));
   }
 
-  // `saved` must come from a monitor with the same model.
+  [[nodiscard]] MonitorState state() const;
+
+  // Throws an Error unless `saved` comes from a monitor with the same model.
   void restore(MonitorState saved);
 
   // For a monitor whose state is older than its last event: drops its alerts and their evidence, and goes
   // on from that event's sample. recall() then brings back the alerts that still stand.
   void skip_to(SampleNumber next, Time last_time);
-  bool recall(const Recollection& recollection) { return eigenwatch::recall(scene_, recollection); }
+
+  // Lets the alert stand again, with no event. Returns false if this model cannot follow it.
+  bool recall(const Recollection& recollection);
 
   // Null unless that alert stands.
   [[nodiscard]] std::optional<Recollection> recollect(const std::string& id) const;
 
  private:
-  Activity watch(bool follows);
-  [[nodiscard]] float reported_score() const;
+  void require_sensor(std::size_t sensor) const;
 
-  Scene scene_;
+  std::shared_ptr<const PreparedModel> prepared_;
   std::optional<Duration> silence_limit_;
+  std::vector<Event> events_;
+  std::unique_ptr<AssetMonitor> parts_;
 };
 
 }  // namespace eigenwatch

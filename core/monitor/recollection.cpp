@@ -2,48 +2,54 @@
 
 #include <algorithm>
 
-#include "core/monitor/timing.h"
+#include "core/tuning.h"
 
 namespace eigenwatch {
 namespace {
 
-// Drops the sensors that get no new number.
+// Drops the sensors that get no new number, and all that is standardized for one model. Returns whether the
+// alert still has a subject.
 template <typename Number>
-void renumber(Alert& alert, Number number) {
-  for (SensorSet* set : {&alert.sensors, &alert.ever_involved, &alert.accusation.lookalikes}) {
-    for (const std::size_t sensor : std::exchange(*set, {})) {
-      if (const std::optional<std::size_t> found = number(sensor)) set->push_back(*found);
+bool renumber(Alert& alert, Number number) {
+  const auto one = [&](std::size_t& sensor) {
+    const std::optional<std::size_t> found = number(sensor);
+    if (found) sensor = *found;
+    return found.has_value();
+  };
+  const auto all = [&](SensorSet& sensors) {
+    for (std::size_t sensor : std::exchange(sensors, {})) {
+      if (one(sensor)) sensors.push_back(sensor);
     }
+    return !sensors.empty();
+  };
+  if (auto* fault = alert.as<SensorFault>()) {
+    const bool is_known = one(fault->sensor);
+    all(fault->lookalikes);
+    fault->baseline = {.chart = fault->baseline.chart};
+    fault->calm = 0;
+    return is_known;
   }
-  alert.accusation.sensor = alert.sensors.empty() ? 0 : alert.sensors.front();
-  alert.lone.reset();
-}
-
-void restore_evidence(const Recollection& recollection, const Model& model, Evidence& evidence) {
-  for (std::size_t i = 0; i < std::min(recollection.names.size(), recollection.against.size()); ++i) {
-    const std::optional<std::size_t> sensor = model.find_sensor(recollection.names[i]);
-    for (std::size_t c = 0; sensor && model.sensors[*sensor].related() && c < evidence.sensor.size(); ++c)
-      evidence.sensor[c][*sensor] = recollection.against[i][c];
+  if (auto* change = alert.as<AssetChange>()) {
+    for (Effect effect : std::exchange(change->effects, {})) {
+      if (one(effect.sensor)) change->effects.push_back(effect);
+    }
+    all(change->involved);
+    change->baseline = {};
+    change->calm = -tuning::kAssetCalm;  // the sample score's averages need time to fill again
   }
-  if (recollection.alert.topic == Topic::kProcess || recollection.alert.topic == Topic::kOperatingPoint)
-    evidence.asset = recollection.asset;
+  if (auto* fault = alert.as<DataFault>()) return all(fault->sensors);
+  if (auto* moved = alert.as<ConstantMoved>()) return one(moved->sensor);
+  if (auto* unknown = alert.as<UnknownMode>()) return one(unknown->sensor);
+  return true;
 }
 
 }  // namespace
 
-Recollection recollect(const Scene& scene, Alert alert) {
-  const bool by_relations = scene.relations_detector && alert.topic != Topic::kOperatingPoint;
-  const Evidence& evidence = (by_relations ? scene.state.relations_trail : scene.state.trail).evidence;
-  Recollection result{.asset = evidence.asset};
-  SensorSet named;
-  renumber(alert, [&](std::size_t sensor) -> std::size_t {
-    if (const auto known = std::ranges::find(named, sensor); known != named.end())
-      return known - named.begin();
-    named.push_back(sensor);
-    result.names.push_back(scene.model().sensors[sensor].name);
-    auto& against = result.against.emplace_back();
-    for (std::size_t c = 0; c < against.size(); ++c) against[c] = evidence.sensor[c][sensor];
-    return named.size() - 1;
+Recollection recollect(Alert alert, const Model& model) {
+  Recollection result;
+  renumber(alert, [&](std::size_t sensor) -> std::optional<std::size_t> {
+    result.names.push_back(model.sensors[sensor].name);
+    return result.names.size() - 1;
   });
   result.alert = std::move(alert);
   return result;
@@ -51,40 +57,16 @@ Recollection recollect(const Scene& scene, Alert alert) {
 
 std::optional<Alert> carried_over(const Recollection& recollection, const Model& model) {
   Alert alert = recollection.alert;
-  renumber(alert, [&](std::size_t sensor) {
+  const bool needs_relations = alert.as<SensorFault>() != nullptr || alert.as<AssetChange>() != nullptr;
+  const bool has_subject = renumber(alert, [&](std::size_t sensor) {
     const auto found =
         sensor < recollection.names.size() ? model.find_sensor(recollection.names[sensor]) : std::nullopt;
-    return found && model.sensors[*found].role != Role::kRetired ? found : std::nullopt;
+    const bool is_watched = found && (needs_relations ? model.sensors[*found].related()
+                                                      : model.sensors[*found].role != Role::kRetired);
+    return is_watched ? found : std::nullopt;
   });
-  const bool about_sensors =
-      alert.holds_sensors() || alert.topic == Topic::kDriverRange || alert.topic == Topic::kConstantMoved;
-  if (about_sensors && alert.sensors.empty()) return std::nullopt;
-  if (alert.topic == Topic::kDisagreement && !model.sensors[alert.sensors.front()].related())
-    return std::nullopt;
-  if (alert.topic == Topic::kUnknownMode && !model.mode_sensor) return std::nullopt;
-  alert.calm = alert.back = 0;
+  if (!has_subject || (alert.as<UnknownMode>() != nullptr && !model.mode_sensor)) return std::nullopt;
   return alert;
-}
-
-bool recall(Scene& scene, const Recollection& recollection) {
-  const std::optional<Alert> alert = carried_over(recollection, scene.model());
-  const auto is_held = [&](std::size_t sensor) {
-    return scene.holder_of(sensor) != nullptr || scene.is_rebaselining(sensor);
-  };
-  if (!alert || (alert->holds_sensors() && std::ranges::any_of(alert->sensors, is_held))) return false;
-  MonitorState& state = scene.state;
-  if (alert->noticed >= std::max<SampleNumber>(state.history.end, 1)) return false;
-  for (const std::size_t sensor : alert->sensors) {
-    if (alert->holds_sensors()) state.tallies.good[sensor] = 0;
-    if (alert->topic == Topic::kConstantMoved) state.tallies.rare[sensor].moved = true;
-  }
-  if (alert->topic == Topic::kSlowInput) state.slow_steps = kSlowStepsToRaise;
-  state.alerts.push_back(*alert);
-  scene.refresh();
-  restore_evidence(recollection, scene.model(), state.trail.evidence);
-  if (scene.relations_detector && alert->topic != Topic::kOperatingPoint)
-    restore_evidence(recollection, scene.model(), state.relations_trail.evidence);
-  return true;
 }
 
 }  // namespace eigenwatch

@@ -4,8 +4,9 @@
 #include <limits>
 #include <span>
 
-#include "core/monitor/event.h"
+#include "core/diagnose/fault.h"
 #include "core/random.h"
+#include "core/reading.h"
 
 namespace eigenwatch {
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numbers>
 #include <string_view>
 
 namespace eigenwatch {
@@ -35,6 +36,7 @@ constexpr std::array<Design, 12> kUnit{{
 
 constexpr std::size_t kSharedCauses = 2;
 constexpr double kCauseMemory = 0.9;
+constexpr double kHeavyTail = 5;
 constexpr int kWarmUp = 50;
 
 }  // namespace
@@ -59,13 +61,21 @@ Plant::Plant(std::uint64_t seed, std::size_t sensors, std::uint64_t design)
 const std::vector<double>& Plant::next() {
   for (double& cause : causes_)
     cause = kCauseMemory * cause + std::sqrt(1 - kCauseMemory * kCauseMemory) * random_.normal();
+  const double season = realism_.season == 0
+                            ? 0
+                            : -realism_.season * std::cos(2 * std::numbers::pi * sample_++ / realism_.year);
   for (std::size_t i = 0; i < sensors_.size(); ++i) {
     Instrument& sensor = sensors_[i];
     const double load = causes_[kSharedCauses + i / kUnit.size()] + load_;
-    const double target = sensor.weights[0] * load + sensor.weights[1] * causes_[0] +
-                          sensor.weights[2] * causes_[1] + sensor.leak * leak_;
+    // Some bend up and some down, so that no straight line fits them all.
+    const double bend = realism_.curvature * (static_cast<double>(i % 3) - 1);
+    const double target = sensor.weights[0] * load + sensor.weights[1] * (causes_[0] + season) +
+                          bend * load * load + sensor.weights[2] * causes_[1] + sensor.leak * leak_;
     sensor.state += sensor.response * (target - sensor.state);
-    readings_[i] = sensor.nominal + sensor.spread * (sensor.state + sensor.noise * random_.normal());
+    double noise = sensor.noise * random_.normal();
+    if (realism_.heavy_tails > 0 && random_.uniform(0, 1) < realism_.heavy_tails) noise *= kHeavyTail;
+    if (realism_.ageing > 0) sensor.aged += realism_.ageing / std::sqrt(realism_.year) * random_.normal();
+    readings_[i] = sensor.nominal + sensor.spread * (sensor.state + sensor.aged + noise);
   }
   return readings_;
 }

@@ -9,6 +9,15 @@
 
 namespace eigenwatch {
 
+// The ways in which real plants differ from a textbook's. Each is off at 0.
+struct Realism {
+  double season = 0;       // how far the ambient temperature swings over a year, in its standard deviations
+  double year = 8760;      // in samples
+  double ageing = 0;       // how far each sensor wanders in a year, in its standard deviations
+  double curvature = 0;    // of the sensors' response to the load; 0.1 is marked
+  double heavy_tails = 0;  // the share of readings whose noise is five times as large
+};
+
 // A simulated pump station. Temperatures, pressures, flows and vibrations follow a few hidden causes
 // (load, ambient temperature, supply pressure), each with its own lag and noise.
 class Plant {
@@ -28,6 +37,9 @@ class Plant {
   // Opens a leak, which breaks the balance between the first unit's flows and pressures. 1 is a clear one.
   void set_leak(double leak) { leak_ = leak; }
 
+  // The year begins in midwinter.
+  void set_realism(const Realism& realism) { realism_ = realism; }
+
   const std::vector<double>& next();
 
  private:
@@ -41,6 +53,7 @@ class Plant {
     double noise;
     double leak;
     double state = 0;
+    double aged = 0;
   };
 
   Random random_;
@@ -48,6 +61,8 @@ class Plant {
   std::vector<Instrument> sensors_;
   std::vector<double> causes_;  // ambient and supply, then each unit's load
   std::vector<double> readings_;
+  Realism realism_;
+  double sample_ = 0;
   double load_ = 0;
   double leak_ = 0;
 };

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/model/matrix.h"
+#include "core/linalg/matrix.h"
 #include "core/random.h"
 #include "core/time.h"
 

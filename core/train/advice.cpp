@@ -5,23 +5,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/statistics.h"
+#include "core/detect/prepared_mode.h"
 #include "core/text.h"
+#include "core/tuning.h"
 
 namespace eigenwatch {
-namespace {
+namespace {}  // namespace
 
-constexpr double kWeaklyRelated = 0.3;
-constexpr double kWandering = 0.5;
-
-// Fewer false alarms than this, expected in the training data, cannot show their rate.
-constexpr double kLeastExpectedAlarms = 3;
-
-}  // namespace
-
-double share_explained(const Mode& mode, const Views& views, std::size_t sensor) {
-  return std::clamp(1 - square(mode.habits[sensor].error) / views.precision[kLevel].diagonal[sensor], 0.0,
-                    1.0);
+bool shows_false_alarms(const Model& model, const Mode& mode) {
+  return mode.pca.rows * model.false_alarm_rate >= 1 &&
+         mode.pca.rows >= tuning::kLeastRowsPerSensor * static_cast<double>(model.sensors.size());
 }
 
 void add_advice(Model& model) {
@@ -29,36 +22,33 @@ void add_advice(Model& model) {
       *std::ranges::max_element(model.modes, {}, [](const Mode& mode) { return mode.pca.rows; });
   const Mode& least =
       *std::ranges::min_element(model.modes, {}, [](const Mode& mode) { return mode.pca.rows; });
-  if (least.pca.rows * model.false_alarm_rate < kLeastExpectedAlarms) {
+  if (least.pca.rows * model.false_alarm_rate < tuning::kLeastExpectedAlarms) {
     model.notes.push_back(
         fmt::format("{}{} are too few to confirm a false-alarm rate of {:.3g}%, so the limits are "
                     "extrapolated. {} would do.",
                     count_of(std::llround(least.pca.rows), "row"),
                     model.modes.size() > 1 ? " in one mode" : "", 100 * model.false_alarm_rate,
-                    count_of(std::llround(kLeastExpectedAlarms / model.false_alarm_rate), "row")));
+                    count_of(std::llround(tuning::kLeastExpectedAlarms / model.false_alarm_rate), "row")));
   }
-  const Views views(main.relationships);
+  if (least.pca.rows < tuning::kLeastRowsPerSensor * static_cast<double>(model.sensors.size())) {
+    model.notes.push_back(fmt::format(
+        "{} are too few to learn how {} are related, so only gross faults will be found. Fit on {} or more.",
+        count_of(std::llround(least.pca.rows), "row"), count_of(model.sensors.size(), "sensor"),
+        count_of(std::llround(tuning::kLeastRowsPerSensor) * model.sensors.size(), "row")));
+  }
+  const PreparedMode prepared(model, &main - model.modes.data());
   std::vector<std::string> weak;
-  std::vector<std::string> wandering;
   for (std::size_t sensor = 0; sensor < model.sensors.size(); ++sensor) {
-    if (model.sensors[sensor].role != Role::kChecked) continue;
-    if (main.relationships.wander.alone[static_cast<Index>(sensor)] > kWandering) {
-      wandering.push_back(model.sensors[sensor].name);
-    } else if (share_explained(main, views, sensor) < kWeaklyRelated) {
+    if (model.sensors[sensor].role == Role::kChecked && !prepared.is_corroborated(sensor))
       weak.push_back(model.sensors[sensor].name);
-    }
   }
   if (!weak.empty()) {
     model.notes.push_back(fmt::format(
         "Too weakly related to be checked against the others, so judged by their own range and movement: {}.",
         list_of(weak)));
   }
-  if (!wandering.empty()) {
-    model.notes.push_back(
-        fmt::format("Still on the move across the training data, so given wide limits until a longer fit "
-                    "shows their range: {}.",
-                    list_of(wandering)));
-  }
+  if (main.charts.back().chart == Chart::kLocal)
+    model.notes.emplace_back("The relations are curved, so local models were added for parts of the range.");
 }
 
 }  // namespace eigenwatch

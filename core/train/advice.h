@@ -2,12 +2,12 @@
 
 #include <cstddef>
 
-#include "core/model/views.h"
+#include "core/residual/views.h"
 
 namespace eigenwatch {
 
-// The share of a sensor's variance that the others explain in held-out data.
-double share_explained(const Mode& mode, const Views& views, std::size_t sensor);
+// Whether the mode had enough rows for its held-out false alarms to mean anything.
+bool shows_false_alarms(const Model& model, const Mode& mode);
 
 // Adds notes on what a fitted model cannot promise.
 void add_advice(Model& model);

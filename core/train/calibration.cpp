@@ -5,20 +5,17 @@
 #include <limits>
 #include <numeric>
 
-#include "core/model/distributions.h"
+#include "core/linalg/distributions.h"
 #include "core/parallel.h"
+#include "core/residual/chart_models.h"
 #include "core/statistics.h"
 #include "core/train/tail.h"
+#include "core/tuning.h"
 
 namespace eigenwatch {
 namespace {
 
 constexpr float kUnknown = std::numeric_limits<float>::quiet_NaN();
-
-constexpr double kAssetShare = 0.3;    // of the false-alarm rate; the sensors share the rest
-constexpr double kSlowShare = 0.15;    // of a channel's usual rate
-constexpr double kAim = 0.85;          // of the rate, as held sensors add to it
-constexpr double kAlarmsToTrust = 12;  // expected ones, before limits are tightened by half
 
 double mean_of(const std::vector<float>& values, double fallback) {
   if (values.empty()) return fallback;
@@ -30,25 +27,25 @@ double variance_kept(const Channel& channel) { return channel.weight / (2 - chan
 
 class Calibrator {
  public:
-  Calibrator(const HeldOut& held_out, const Relationships& relationships, const Floats& counted, double rate,
-             std::size_t threads)
+  Calibrator(const HeldOut& held_out, const Relationships& relationships, const Views& views,
+             const Floats& counted, double rate, std::size_t threads)
       : held_out_(held_out),
         counted_(counted),
         sensors_(relationships.unit.size()),
         related_((relationships.unit.array() > 0).count()),
-        sensor_rate_(rate * (1 - kAssetShare) / static_cast<double>(kSensorChannels.size() * related_)),
-        asset_rate_(rate * kAssetShare / kAssetChannels.size()),
+        sensor_rate_(rate * (1 - tuning::kAssetShare) /
+                     static_cast<double>(kSensorChannels.size() * related_)),
+        asset_rate_(rate * tuning::kAssetShare / kAssetChannels.size()),
         threads_(threads) {
-    const Views views(relationships);
     const Eigen::ArrayXd unpredicted = 1 - relationships.lag_weights.rowwise().sum().array();
     for (std::size_t view = 0; view < kViews; ++view) {
       const Eigen::Map<const Eigen::ArrayXf> precision(views.precision[view].diagonal.data(), sensors_);
-      wander_[view] = relationships.wander.alone.array() * precision.cast<double>();
+      allowance_[view] = relationships.drift_allowance.array() * precision.cast<double>();
     }
     // A sensor whose level has not settled has not shown how much it can stir, either.
     const Eigen::ArrayXd unsettled =
-        relationships.wander.alone.array() / (1 + relationships.wander.alone.array());
-    wander_[kChange] = wander_[kChange] * unpredicted.square() + unsettled;
+        relationships.drift_allowance.array() / (1 + relationships.drift_allowance.array());
+    allowance_[kChange] = allowance_[kChange] * unpredicted.square() + unsettled;
   }
 
   Limits limits() {
@@ -59,11 +56,11 @@ class Calibrator {
 
   // Every row's score under `limits`.
   [[nodiscard]] std::vector<float> scores(const Limits& limits, bool capped) const {
-    const Gauge gauge(limits, related_, capped);
+    const ControlCharts charts(limits, related_, capped);
     Evidence evidence(counted_.size());
     std::vector<float> result(held_out_.rows());
     for (Index row = 0; row < held_out_.rows(); ++row) {
-      result[row] = gauge.weigh(held_out_.at(row), counted_.data(), evidence);
+      result[row] = charts.weigh(held_out_.at(row), counted_.data(), evidence);
     }
     return result;
   }
@@ -81,8 +78,8 @@ class Calibrator {
     return values;
   }
 
-  [[nodiscard]] double distance_wander(View view) const {
-    return wander_[view].sum() + wander_[view].maxCoeff() * square(normal_limit(asset_rate_ / 2));
+  [[nodiscard]] double distance_allowance(View view) const {
+    return allowance_[view].sum() + allowance_[view].maxCoeff() * square(normal_limit(asset_rate_ / 2));
   }
 
   // The limits of single samples, and the usual values that the averages are measured from.
@@ -94,7 +91,7 @@ class Calibrator {
       mean_square[view].resize(sensors_);
       for_each_index(sensors_, threads_, [&](Index sensor) {
         std::vector<float> series = held_out_.series(view, sensor);
-        const double clip = two_sided_limit(series, {sensor_rate_}, 1, wander_[view][sensor]);
+        const double clip = two_sided_limit(series, {sensor_rate_}, 1, allowance_[view][sensor]);
         for (float& value : series) value = static_cast<float>(std::min(square(value), square(clip)));
         limits_.clip[view][sensor] = clip;
         // An exact relation leaves far less than 1, until one of its sensors is absent.
@@ -102,7 +99,7 @@ class Calibrator {
       });
       std::vector<float> series = distances(view);
       const double least = square(std::sqrt(related_) + normal_limit(asset_rate_) / std::sqrt(2));
-      const double clip = std::max(upper_limit(series, {asset_rate_}), least) + distance_wander(view);
+      const double clip = std::max(upper_limit(series, {asset_rate_}), least) + distance_allowance(view);
       for (float& value : series) value = std::min(value, static_cast<float>(clip));
       limits_.distance_clip[view] = clip;
       mean_distance[view] = mean_of(series, static_cast<double>(related_));
@@ -119,19 +116,19 @@ class Calibrator {
 
   [[nodiscard]] double sensor_bound(std::size_t c, Index sensor, std::vector<float> values) const {
     const Channel& channel = kSensorChannels[c];
-    const double wander = wander_[channel.view][sensor];
+    const double allowance = allowance_[channel.view][sensor];
     // The trend's residuals are standardized for their average already.
     const double white_spread = channel.view == kTrend ? 1 : std::sqrt(variance_kept(channel));
     // A slow average that passes its limit takes long to come back, and its sensor is held all that time.
     if (!channel.squared)
-      return two_sided_limit(std::move(values), {sensor_rate_ * kSlowShare, channel.weight}, white_spread,
-                             wander);
+      return two_sided_limit(std::move(values), {sensor_rate_ * tuning::kSlowShare, channel.weight},
+                             white_spread, allowance);
     const double centre = limits_.sensor[c].centre[sensor];
     for (float& value : values) value += static_cast<float>(centre);
     const double normal = normal_limit(sensor_rate_);
     return std::max(upper_limit(std::move(values), {sensor_rate_, channel.weight}) - centre,
                     std::sqrt(2) * white_spread * normal) +
-           wander * square(normal);
+           allowance * square(normal);
   }
 
   [[nodiscard]] double asset_bound(Index c, std::vector<float> values) const {
@@ -139,16 +136,16 @@ class Calibrator {
     const double centre = limits_.asset.centre[c];
     if (!channel.averaged()) return std::max(limits_.distance_clip[channel.view] - centre, 1.0);
     for (float& value : values) value += static_cast<float>(centre);
-    const double rate = channel.weight == kSlowWeight ? asset_rate_ * kSlowShare : asset_rate_;
+    const double rate = channel.weight == kSlowWeight ? asset_rate_ * tuning::kSlowShare : asset_rate_;
     const double white =
         std::sqrt(2 * static_cast<double>(related_) * variance_kept(channel)) * normal_limit(asset_rate_);
     return std::max(upper_limit(std::move(values), {rate, channel.weight}) - centre, white) +
-           distance_wander(channel.view);
+           distance_allowance(channel.view);
   }
 
-  // With every bound at 1, the gauge gives the averages in their own units.
+  // With every bound at 1, the charts gives the averages in their own units.
   void set_bounds() {
-    const Gauge gauge(limits_, related_, false);
+    const ControlCharts charts(limits_, related_, false);
     const Index rows = held_out_.rows();
     const auto column = [](const Eigen::MatrixXf& values, Index index) {
       return std::vector<float>(values.col(index).begin(), values.col(index).end());
@@ -162,7 +159,7 @@ class Calibrator {
       }
       Evidence evidence(counted_.size());
       for (Index row = 0; row < rows; ++row) {
-        gauge.weigh(held_out_.at(row), counted_.data(), evidence);
+        charts.weigh(held_out_.at(row), counted_.data(), evidence);
         averages.row(row) = Eigen::Map<const Eigen::RowVectorXf>(evidence.sensor[c].data(), sensors_);
         asset.row(row) = Eigen::Map<const Eigen::RowVectorXf>(evidence.asset.data(), asset.cols());
       }
@@ -180,7 +177,7 @@ class Calibrator {
   double sensor_rate_;
   double asset_rate_;
   std::size_t threads_;
-  std::array<Eigen::ArrayXd, kViews> wander_;  // as variance of the standardized residuals
+  std::array<Eigen::ArrayXd, kViews> allowance_;  // as variance of the standardized residuals
   Limits limits_;
 };
 
@@ -188,10 +185,10 @@ class Calibrator {
 // held-out scores settle it, as far as there are enough of them to show the rate.
 double joint_correction(std::vector<float> scores, double rate) {
   const double expected = rate * static_cast<double>(scores.size());
-  const double shown = std::min(std::max(rate * kAim, 3 / static_cast<double>(scores.size())), 0.5);
+  const double shown = std::min(std::max(rate * tuning::kAim, 3 / static_cast<double>(scores.size())), 0.5);
   const double correction = quantile(scores, 1 - shown);
   if (correction > 1) return correction;
-  return std::pow(std::max(correction, 0.7), expected / (expected + kAlarmsToTrust));
+  return std::pow(std::max(correction, 0.7), expected / (expected + tuning::kAlarmsToTrust));
 }
 
 }  // namespace
@@ -241,10 +238,19 @@ std::vector<float> HeldOut::series(View view, Index sensor) const {
   return values;
 }
 
+FloatRows HeldOut::student_sizes(View view, const Views& views) const {
+  FloatRows sizes = FloatRows::Zero(rows(), residuals_[view].cols());
+  for (Index row = 0; row < rows(); ++row) {
+    if (const Residuals residuals = at(row)[view]; residuals.standardized != nullptr)
+      eigenwatch::student_sizes(residuals, views, sizes.row(row).data());
+  }
+  return sizes;
+}
+
 void calibrate(const HeldOut& held_out, const TrainingSet& set, const std::vector<Span>& blocks,
-               const Floats& counted, const FitOptions& options, Mode& mode) {
+               const Views& views, const Floats& counted, const FitOptions& options, Mode& mode) {
   const double rate = options.false_alarm_rate;
-  Calibrator calibrator(held_out, mode.relationships, counted, rate, options.threads);
+  Calibrator calibrator(held_out, mode.relationships, views, counted, rate, options.threads);
   mode.limits = calibrator.limits();
   const double correction = joint_correction(calibrator.scores(mode.limits, false), rate);
   for (ChannelLimits& channel : mode.limits.sensor) channel.bound *= correction;

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "core/model/evidence.h"
+#include "core/detect/control_charts.h"
 #include "core/train/options.h"
 #include "core/train/training_set.h"
 
@@ -22,9 +22,10 @@ class HeldOut {
   // One sensor's residuals in one view, without the missing ones.
   [[nodiscard]] std::vector<float> series(View view, Index sensor) const;
 
- private:
-  using FloatRows = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  // Every row as student_sizes() gives it.
+  [[nodiscard]] FloatRows student_sizes(View view, const Views& views) const;
 
+ private:
   std::array<FloatRows, kViews> residuals_;
   FloatRows distances_;  // NaN where a view had nothing to go on
   Eigen::MatrixXi untrusted_;
@@ -33,6 +34,6 @@ class HeldOut {
 // Sets the mode's limits, so that all channels together pass them at `rate`, and its record of held-out
 // false alarms. `counted` has 1 for each sensor that is checked.
 void calibrate(const HeldOut& held_out, const TrainingSet& set, const std::vector<Span>& blocks,
-               const Floats& counted, const FitOptions& options, Mode& mode);
+               const Views& views, const Floats& counted, const FitOptions& options, Mode& mode);
 
 }  // namespace eigenwatch

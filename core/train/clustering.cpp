@@ -9,11 +9,12 @@
 #include <optional>
 
 #include "core/error.h"
-#include "core/model/pca.h"
+#include "core/linalg/pca.h"
 #include "core/reading.h"
 #include "core/statistics.h"
 #include "core/text.h"
 #include "core/train/options.h"
+#include "core/tuning.h"
 
 namespace eigenwatch {
 namespace {
@@ -21,8 +22,6 @@ namespace {
 using Members = std::vector<Index>;
 
 constexpr Index kSeedDirections = 3;
-constexpr double kLeastSeparation = 3.5;  // between two modes' centres, in the sum of their spreads
-constexpr Index kLeastDwell = 20;
 constexpr std::size_t kMostLabels = 32;
 
 struct Bulk {
@@ -57,7 +56,7 @@ std::vector<double> valleys(const Vector& position) {
   for (int bin = 1; bin + 1 < kBins; ++bin) {
     const Index peak = std::min(*std::max_element(counts.begin(), counts.begin() + bin),
                                 *std::max_element(counts.begin() + bin + 1, counts.end()));
-    thin[bin] = peak * 3 >= kLeastDwell && counts[bin] * 10 <= peak;
+    thin[bin] = peak * 3 >= tuning::kLeastDwell && counts[bin] * 10 <= peak;
   }
   std::vector<double> cuts;
   for (const Span& run : runs_of(thin))
@@ -82,8 +81,8 @@ bool is_mode_boundary(const Rows& rows, const Vector& position, double cut, cons
   }
   const Index above = std::ranges::count(side, true);
   const Index visits = std::max<Index>(std::ssize(runs_of(side)), 1);
-  if (std::min(above, std::ssize(side) - above) < kLeastDwell * visits) return false;
-  if (separation(position(near), side) < kLeastSeparation) return false;
+  if (std::min(above, std::ssize(side) - above) < tuning::kLeastDwell * visits) return false;
+  if (separation(position(near), side) < tuning::kLeastSeparation) return false;
   int telling = 0;
   for (Index column = 0; column < rows.cols() && telling < 2; ++column) {
     if (separation(rows(near, column), side) > 1.5) ++telling;
@@ -170,7 +169,8 @@ Partition cluster_modes(const TrainingSet& set, const Rows& rows, int max_modes,
     std::vector<bool> flags(rows.rows());
     for (const Index row : cluster) flags[row] = true;
     // One short visit is an upset or a shutdown. To learn it would be to never report the next.
-    const bool once = runs_of(flags, kLeastDwell).size() == 1 && std::ssize(cluster) * 5 < rows.rows();
+    const bool once =
+        runs_of(flags, tuning::kLeastDwell).size() == 1 && std::ssize(cluster) * 5 < rows.rows();
     if (partition.modes > 0 && (once || std::ssize(cluster) < least_rows)) {
       notes.push_back(
           fmt::format("Left out {} {}: a shutdown or an upset, unlike the rest and too rare to learn.",

@@ -12,14 +12,10 @@
 #include "core/statistics.h"
 #include "core/text.h"
 #include "core/train/options.h"
+#include "core/tuning.h"
 
 namespace eigenwatch {
 namespace {
-
-constexpr double kPlausibleSpans = 5;
-constexpr double kLeastKnownShare = 0.2;
-constexpr std::size_t kMostSetPoints = 5;
-constexpr std::size_t kRowsPerSetPointMove = 200;
 
 // Nines, the ends of an integer type, or negative hundreds.
 bool looks_like_code(double value) {
@@ -46,11 +42,11 @@ bool stands_apart(double code, const std::vector<double>& readings) {
 struct Movement {
   std::size_t ups = 0;
   std::size_t downs = 0;
-  std::set<double> values;  // up to one more than kMostSetPoints
+  std::set<double> values;  // up to one more than tuning::kMostSetPoints
 
   explicit Movement(const std::vector<double>& readings) {
     for (std::size_t i = 0; i < readings.size(); ++i) {
-      if (values.size() <= kMostSetPoints) values.insert(readings[i]);
+      if (values.size() <= tuning::kMostSetPoints) values.insert(readings[i]);
       if (i > 0 && readings[i] > readings[i - 1]) ++ups;
       if (i > 0 && readings[i] < readings[i - 1]) ++downs;
     }
@@ -71,8 +67,8 @@ bool is_counter(const std::vector<double>& readings, const Movement& movement) {
 
 bool is_switch(const Movement& movement, std::size_t rows) {
   if (movement.values.size() == 2 && movement.values.contains(0)) return true;
-  return movement.values.size() <= kMostSetPoints &&
-         (movement.ups + movement.downs) * kRowsPerSetPointMove <= rows;
+  return movement.values.size() <= tuning::kMostSetPoints &&
+         (movement.ups + movement.downs) * tuning::kRowsPerSetPointMove <= rows;
 }
 
 }  // namespace
@@ -108,14 +104,15 @@ PlausibleRange plausible_range(std::vector<double> readings) {
   const double share = std::max(0.01, std::min(1.0 / static_cast<double>(readings.size()), 0.1));
   const double low = quantile(readings, share);
   const double high = quantile(readings, 1 - share);
-  const double margin = high > low ? kPlausibleSpans * (high - low) : kAbsurd;
+  const double margin = high > low ? tuning::kPlausibleSpans * (high - low) : kAbsurd;
   return {low - margin, high + margin};
 }
 
 std::vector<Index> assign_roles(const TrainingSet& set, std::vector<Sensor>& sensors, Notes& notes) {
   std::vector<Index> kept;
   std::map<std::string_view, std::vector<std::string>> findings;
-  const auto least_known = static_cast<std::size_t>(kLeastKnownShare * static_cast<double>(set.rows()));
+  const auto least_known =
+      static_cast<std::size_t>(tuning::kLeastKnownShare * static_cast<double>(set.rows()));
   for (Index column = 0; column < set.columns(); ++column) {
     Sensor& sensor = sensors[column];
     const std::vector<double> readings = set.known(column);

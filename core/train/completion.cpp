@@ -4,9 +4,9 @@
 #include <cmath>
 #include <vector>
 
-#include "core/model/pca.h"
-#include "core/model/reconstruction.h"
+#include "core/linalg/pca.h"
 #include "core/random.h"
+#include "core/residual/reconstruction.h"
 
 namespace eigenwatch {
 namespace {

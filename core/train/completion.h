@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/matrix.h"
+#include "core/linalg/matrix.h"
 
 namespace eigenwatch {
 

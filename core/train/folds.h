@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/model/factor.h"
+#include "core/linalg/factor.h"
 #include "core/train/training_set.h"
 
 namespace eigenwatch {

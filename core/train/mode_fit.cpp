@@ -5,23 +5,23 @@
 #include <functional>
 #include <tuple>
 
-#include "core/model/decompose.h"
+#include "core/linalg/decompose.h"
 #include "core/parallel.h"
 #include "core/reading.h"
 #include "core/statistics.h"
 #include "core/train/calibration.h"
+#include "core/train/chart_fit.h"
 #include "core/train/completion.h"
+#include "core/train/drift_allowance.h"
 #include "core/train/folds.h"
-#include "core/train/habits.h"
 #include "core/train/rank.h"
-#include "core/train/wander.h"
+#include "core/train/sensor_profile.h"
+#include "core/tuning.h"
 
 namespace eigenwatch {
 namespace {
 
 constexpr auto kPast = static_cast<Index>(kLags);
-
-constexpr double kWanderWeight = 2;
 
 bool has_past(const TrainingSet& set, Index row) {
   return row >= kPast &&
@@ -29,7 +29,7 @@ bool has_past(const TrainingSet& set, Index row) {
 }
 
 // Each sensor's regression on its own past. Other sensors' pasts add little, and cost the square.
-Matrix fit_lag_weights(const TrainingSet& set, const Vector& unit, const Vector& wander,
+Matrix fit_lag_weights(const TrainingSet& set, const Vector& unit, const Vector& allowance,
                        std::size_t threads) {
   Matrix weights = Matrix::Zero(set.columns(), kPast);
   for_each_index(set.columns(), threads, [&](Index sensor) {
@@ -45,9 +45,9 @@ Matrix fit_lag_weights(const TrainingSet& set, const Vector& unit, const Vector&
     Factor factor(kPast + 1);
     factor.add(lagged.topRows(count));
     // The prediction must hold wherever the sensor may wander to, which moves past and present alike.
-    fold_rows(factor.root,
-              Matrix::Constant(1, kPast + 1,
-                               unit[sensor] * std::sqrt(kWanderWeight * wander[sensor] * factor.rows)));
+    fold_rows(factor.root, Matrix::Constant(1, kPast + 1,
+                                            unit[sensor] * std::sqrt(tuning::kAllowanceWeight *
+                                                                     allowance[sensor] * factor.rows)));
     const auto past = factor.root.topLeftCorner(kPast, kPast);
     if (past.diagonal().cwiseAbs().minCoeff() < 1e-6 * unit[sensor]) return;
     weights.row(sensor) = past.triangularView<Eigen::Upper>().solve(factor.root.col(kPast).head(kPast));
@@ -104,21 +104,26 @@ void blend(const Mode& prior, double prior_share, Mode& mode) {
   for (std::size_t c = 0; c < kSensorChannels.size(); ++c)
     mix_channel(mode.limits.sensor[c], prior.limits.sensor[c]);
   mix_channel(mode.limits.asset, prior.limits.asset);
-  for (std::size_t sensor = 0; sensor < mode.habits.size(); ++sensor) {
-    Habits& fresh = mode.habits[sensor];
-    const Habits& old = prior.habits[sensor];
+  for (std::size_t sensor = 0; sensor < mode.profiles.size(); ++sensor) {
+    SensorProfile& fresh = mode.profiles[sensor];
+    const SensorProfile& old = prior.profiles[sensor];
     mix(fresh.error, old.error);
+    mix(fresh.jump, old.jump);
+    mix(fresh.jitter, old.jitter);
+    mix(fresh.most_jitter, old.most_jitter);
     mix(fresh.memory, old.memory);
     mix(fresh.persistence, old.persistence);
     fresh.still_limit = std::max(fresh.still_limit, old.still_limit);
+    if (old.still_limit == 0) fresh.still_limit = 0;
     if (old.rests_at) fresh.rests_at = old.rests_at;
+    fresh.stepwise = old.stepwise;
   }
 }
 
 }  // namespace
 
 Mode fit_mode(const ModeInputs& inputs) {
-  const auto& [set, sensors, unit, options, all_rows, prior] = inputs;
+  const auto& [set, sensors, unit, options, period, thinning, all_rows, prior] = inputs;
   const Rows filled = set.values.hasNaN() ? completed(set.values) : Rows();
   const Rows& levels = filled.size() > 0 ? filled : set.values;
   const std::vector<Span> blocks = fold_blocks(set.rows(), set.columns());
@@ -126,11 +131,11 @@ Mode fit_mode(const ModeInputs& inputs) {
   Mode mode;
   Relationships& relationships = mode.relationships;
   relationships.unit = unit;
-  relationships.wander = wander_of(levels, unit);
+  relationships.drift_allowance = drift_allowance(levels, unit);
   relationships.factors.fill(Factor(set.columns()));
   double prior_share = 0;
   if (prior == nullptr) {
-    relationships.lag_weights = fit_lag_weights(set, unit, relationships.wander.alone, options.threads);
+    relationships.lag_weights = fit_lag_weights(set, unit, relationships.drift_allowance, options.threads);
   } else {
     relationships.lag_weights = prior->relationships.lag_weights;
     relationships.factors = prior->relationships.factors;
@@ -138,7 +143,8 @@ Mode fit_mode(const ModeInputs& inputs) {
     const double old_rows = relationships.factors[kLevel].rows;
     prior_share =
         old_rows / (old_rows + (all_rows != nullptr ? all_rows->rows : static_cast<double>(set.rows())));
-    relationships.wander = blend_wander(prior->relationships.wander, relationships.wander, prior_share);
+    relationships.drift_allowance +=
+        prior_share * (prior->relationships.drift_allowance - relationships.drift_allowance);
   }
 
   std::array<std::optional<Folds>, kViews> folds;
@@ -158,8 +164,11 @@ Mode fit_mode(const ModeInputs& inputs) {
 
   HeldOut held_out(set.rows(), set.columns());
   for_each_index(blocks.size(), options.threads, [&, &rows = set](std::size_t b) {
-    Relationships rest{
-        relationships.unit, relationships.lag_weights, relationships.wander, {}, relationships.ranks};
+    Relationships rest{relationships.unit,
+                       relationships.lag_weights,
+                       relationships.drift_allowance,
+                       {},
+                       relationships.ranks};
     for (std::size_t view = 0; view < kViews; ++view) {
       // Weighted up to the whole, so that it gets the same ridge as the model that it stands in for.
       Factor& factor = rest.factors[view] = folds[view]->without(b, b);
@@ -168,12 +177,20 @@ Mode fit_mode(const ModeInputs& inputs) {
     held_out.score(rows, blocks[b], Views(rest));
   });
   folds = {};
-  calibrate(held_out, set, blocks, checked_sensors(sensors), options, mode);
-  mode.habits.resize(set.columns());
+  const Views views(relationships);
+  calibrate(held_out, set, blocks, views, checked_sensors(sensors), options, mode);
+  const FloatRows jumps = held_out.student_sizes(kChange, views);
+  const auto jumps_of = [&](Index sensor) {
+    std::vector<float> series(jumps.col(sensor).begin(), jumps.col(sensor).end());
+    std::erase(series, 0);
+    return series;
+  };
+  mode.profiles.resize(set.columns());
   for_each_index(set.columns(), options.threads, [&, &rows = set](Index sensor) {
-    mode.habits[sensor] = learn_habits(rows, sensor, held_out.series(kLevel, sensor));
+    mode.profiles[sensor] = profile_sensor(rows, sensor, held_out.series(kLevel, sensor), jumps_of(sensor));
   });
   if (prior != nullptr) blend(*prior, prior_share, mode);
+  mode.charts = fit_charts({set, levels, mode, views, period, thinning, prior, options});
   return mode;
 }
 

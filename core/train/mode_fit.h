@@ -13,6 +13,8 @@ struct ModeInputs {
   const std::vector<Sensor>& sensors;
   const Vector& unit;
   const FitOptions& options;
+  Duration period{};
+  double thinning = 1;               // how many rows of the whole log each of these stands for
   const Factor* all_rows = nullptr;  // where `set` is a sample of a longer stream: the factor of all of it
   const Mode* prior = nullptr;       // the mode that these rows are folded into
 };

@@ -17,12 +17,10 @@
 #include "core/train/mode_fit.h"
 #include "core/train/outliers.h"
 #include "core/train/update.h"
+#include "core/tuning.h"
 
 namespace eigenwatch {
 namespace {
-
-// A sensor that is flat in one mode is measured there in this share of its spread over all modes.
-constexpr double kLeastUnitShare = 0.03;
 
 // The period stays zero where timestamps are too coarse to tell successive samples apart.
 void measure_period(const TrainingSet& set, Model& model) {
@@ -136,6 +134,7 @@ void widen_ranges(const TrainingSet& set, std::vector<Sensor>& sensors) {
 
 void fit_model(const ModelInputs& inputs, TrainingSet set, Model& model) {
   const auto& [options, stream, prior] = inputs;
+  const double thinning = stream != nullptr ? stream->offered / static_cast<double>(set.rows()) : 1;
   if (options.timed) measure_period(set, model);
   if (prior != nullptr) adopt(*prior, model);
   for (Index row = 1; row < set.rows() && options.timed; ++row) {
@@ -166,7 +165,7 @@ void fit_model(const ModelInputs& inputs, TrainingSet set, Model& model) {
     TrainingSet rows = set.subset(partition.members(index));
     if (index + 1 == partition.modes) set = {};
     const auto unit_of = [&] {
-      return Vector(spread_of(rows, model.sensors).cwiseMax(kLeastUnitShare * spread));
+      return Vector(spread_of(rows, model.sensors).cwiseMax(tuning::kLeastUnitShare * spread));
     };
     if (partition.modes > 1 && spread_of(rows, model.sensors).isZero(0)) {
       model.notes.push_back(
@@ -187,7 +186,8 @@ void fit_model(const ModelInputs& inputs, TrainingSet set, Model& model) {
         partition.labels.empty() ? std::nullopt : std::optional(partition.labels[index]);
     Mode* known = prior != nullptr ? mode_to_update(rows, label, model) : nullptr;
     const Vector unit = known != nullptr ? known->relationships.unit : unit_of();
-    Mode mode = fit_mode({rows, model.sensors, unit, options, all_rows ? &*all_rows : nullptr, known});
+    Mode mode = fit_mode(
+        {rows, model.sensors, unit, options, model.period, thinning, all_rows ? &*all_rows : nullptr, known});
     mode.label = label;
     (known != nullptr ? *known : model.modes.emplace_back()) = std::move(mode);
   }

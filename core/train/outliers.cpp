@@ -6,26 +6,17 @@
 #include <cmath>
 #include <set>
 
-#include "core/model/reconstruction.h"
 #include "core/parallel.h"
 #include "core/reading.h"
+#include "core/residual/reconstruction.h"
 #include "core/statistics.h"
 #include "core/text.h"
 #include "core/train/completion.h"
 #include "core/train/folds.h"
+#include "core/tuning.h"
 
 namespace eigenwatch {
 namespace {
-
-constexpr double kOutlying = 8;  // robust standard deviations
-constexpr Index kLongestSpike = 2;
-constexpr Index kEpisodeBridge = 16;
-constexpr std::size_t kMostFaultyStretches = 2;
-constexpr Index kLeastStuck = 30;
-constexpr Index kLeastFrozen = 5;
-constexpr Index kLeastRowsToJudge = 100;
-
-constexpr double kBeyondTail = 5;  // times the 97th percentile
 
 // Readings marked for removal. Their whole rows go, unless that would cost too many.
 class Removal {
@@ -74,7 +65,7 @@ std::vector<Span> frozen_stretches(const TrainingSet& set) {
     frozen[row] = (now == set.values.row(row - 1).array() || now.isNaN()).all();
   }
   std::vector<Span> runs = runs_of(frozen);
-  std::erase_if(runs, [](const Span& run) { return run.count < kLeastFrozen; });
+  std::erase_if(runs, [](const Span& run) { return run.count < tuning::kLeastFrozen; });
   return std::ranges::count(frozen, true) * 2 > set.rows() ? std::vector<Span>() : runs;
 }
 
@@ -84,9 +75,16 @@ std::vector<Span> stuck_stretches(const TrainingSet& set, Index column) {
   std::ranges::sort(holds, std::greater(), &Span::count);
   const Index usual = holds.size() > 1 ? holds[1].count : 1;
   std::erase_if(holds, [&](const Span& hold) {
-    // A flow at exactly zero is a stop, which clustering deals with.
-    return hold.count < std::max(kLeastStuck, 10 * usual) || hold.count * 2 > set.rows() ||
-           set.values(hold.first, column) == 0;
+    // One that fills most of the log is its habit too, unless the sensor never came back.
+    const bool is_habit =
+        hold.count * 2 > set.rows() && (hold.end() < set.rows() || hold.first < tuning::kLeastStuck);
+    // Several readings at exactly zero are a stop, which clustering deals with. One alone has failed.
+    const auto zeros = set.values.middleRows(hold.first, hold.count).array() == 0;
+    const auto is_stop = [&] {
+      return set.values(hold.first, column) == 0 &&
+             (zeros.colwise().all() && (set.values.array() != 0).colwise().any()).count() > 1;
+    };
+    return hold.count < std::max(tuning::kLeastStuck, 10 * usual) || is_habit || is_stop();
   });
   return holds;
 }
@@ -136,8 +134,8 @@ Outlying find_outlying(const TrainingSet& set, const Vector& unit, std::size_t t
     // A coarse sensor can sit on one value most of the time, so its quartile says too little.
     const bool coarse = set.holds(column).size() * 20 > sizes.size() || unit[column] == 0;
     const double spread = std::max(quantile(sizes, 0.75) / kUpperQuartileOfNormal, coarse ? 1.0 : 0.1);
-    limits[column] = static_cast<float>(kOutlying * spread);
-    tail_ends[column] = static_cast<float>(kBeyondTail * quantile(sizes, 0.97));
+    limits[column] = static_cast<float>(tuning::kOutlying * spread);
+    tail_ends[column] = static_cast<float>(tuning::kBeyondTail * quantile(sizes, 0.97));
   });
   Outlying outlying{{static_cast<std::size_t>(set.columns()), std::vector<bool>(set.rows())},
                     std::vector<bool>(set.rows())};
@@ -162,14 +160,14 @@ Index remove_worst(TrainingSet& set, const std::vector<Sensor>& sensors, const V
     std::transform(column.begin(), column.end(), any.begin(), any.begin(), std::logical_or());
 
   // A stretch is mostly outlying, where scattered spikes are not.
-  std::vector<Span> stretches = runs_of(any, kEpisodeBridge);
+  std::vector<Span> stretches = runs_of(any, tuning::kEpisodeBridge);
   std::erase_if(stretches, [&](const Span& span) {
     const Index hits = std::count(any.begin() + span.first, any.begin() + span.end(), true);
-    return hits < 4 * kLongestSpike || hits * 2 < span.count;
+    return hits < 4 * tuning::kLongestSpike || hits * 2 < span.count;
   });
   Index faulty_rows = 0;
   for (const Span& span : stretches) faulty_rows += span.count;
-  if (stretches.size() > kMostFaultyStretches || faulty_rows * 3 > set.rows()) stretches.clear();
+  if (stretches.size() > tuning::kMostFaultyStretches || faulty_rows * 3 > set.rows()) stretches.clear();
 
   Removal removal(set);
   for (const Span& span : stretches) {
@@ -184,7 +182,7 @@ Index remove_worst(TrainingSet& set, const std::vector<Sensor>& sensors, const V
     std::fill_n(any.begin() + span.first, span.count, true);
   }
   for (const Span& run : runs_of(any)) {
-    for (Index column = 0; column < set.columns() && run.count <= kLongestSpike; ++column) {
+    for (Index column = 0; column < set.columns() && run.count <= tuning::kLongestSpike; ++column) {
       for (Index row = run.first; row < run.end(); ++row) {
         if (!outlying[column][row] || !found.apart[row]) continue;
         removal.reading(row, column);
@@ -249,7 +247,7 @@ Index remove_outliers(TrainingSet& set, const std::vector<Sensor>& sensors, cons
   Index touched = 0;
   std::size_t spikes = 0;
   std::set<std::string> spiking;
-  for (int round = 0; round < kRounds && set.rows() >= std::max(kLeastRowsToJudge, 3 * set.columns());
+  for (int round = 0; round < kRounds && set.rows() >= std::max(tuning::kLeastRowsToJudge, 3 * set.columns());
        ++round) {
     const Index removed = remove_worst(set, sensors, unit, options, spiking, spikes, notes);
     touched += removed;

@@ -3,19 +3,19 @@
 #include <algorithm>
 
 #include "core/error.h"
-#include "core/model/decompose.h"
+#include "core/linalg/closed_form.h"
+#include "core/linalg/decompose.h"
 #include "core/parallel.h"
+#include "core/statistics.h"
 #include "core/text.h"
 #include "core/train/tail.h"
+#include "core/tuning.h"
 
 namespace eigenwatch {
 namespace {
 
 constexpr Index kMostComponentsTried = 100;
 constexpr Index kMostRowsTried = 1000;
-
-// Fewer components win unless more are clearly better.
-constexpr double kErrorTolerance = 1.02;
 
 Matrix standardize(const Pca& pca, const Rows& rows, Span block) {
   return (rows.middleRows(block.first, block.count).rowwise() - pca.mean.transpose()) * pca.gain.asDiagonal();
@@ -62,7 +62,7 @@ Index choose_rank(const Pca& pca, const std::vector<Pca>& fits, const Rows& rows
     of_blocks.col(b) = reconstruction_errors(fits[b], held_out(spread, Eigen::all), tried);
   });
   const Vector errors = of_blocks.rowwise().sum();
-  while (errors[count - 1] > kErrorTolerance * errors.minCoeff() + 1e-12 * errors[0]) ++count;
+  while (errors[count - 1] > tuning::kErrorTolerance * errors.minCoeff() + 1e-12 * errors[0]) ++count;
   return count;
 }
 
@@ -96,7 +96,13 @@ void fit_components(const Rows& rows, const std::vector<Span>& blocks, const Fol
   });
   mode.stability = stabilities.rowwise().minCoeff().cwiseMin(1.0);
   const Target rate{options.false_alarm_rate / 2};
-  mode.textbook_limits = {upper_limit(std::move(t2), rate), upper_limit(std::move(spe), rate)};
+  const Textbook closed = closed_form_limits(pca, rate.rate);
+  // A few wild rows must not set a limit that nothing will ever reach.
+  const auto limit = [&](const std::vector<float>& values, double closed_limit) {
+    const double usual = std::max<double>(closed_limit, median(values));
+    return std::min(upper_limit(values, rate), tuning::kMostTextbookLimit * usual);
+  };
+  mode.textbook_limits = {limit(t2, closed.t2), limit(spe, closed.spe)};
 }
 
 }  // namespace eigenwatch

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/detect/control_charts.h"
 #include "core/error.h"
 #include "core/limits.h"
-#include "core/model/evidence.h"
 #include "core/text.h"
 
 namespace eigenwatch {
@@ -34,7 +34,6 @@ void retire(Model& model, std::size_t sensor) {
     if (retired.related()) mode.limits.asset.centre *= (related - 1) / related;
     const Views before(mode.relationships);
     mode.relationships.unit[static_cast<Index>(sensor)] = 0;
-    mode.relationships.wander.together.col(static_cast<Index>(sensor)).setZero();
     widen_for_loss(before, Views(mode.relationships), mode.limits);
   }
   retired.role = Role::kRetired;
@@ -59,7 +58,7 @@ void rebaseline(Model& model, std::size_t sensor, double shift) {
   model.sensors[sensor].offset += shift;
   // Where it rests is no longer known, so holding still is left for the other sensors to judge.
   for (Mode& mode : model.modes) {
-    if (mode.habits[sensor].rests_at) mode.habits[sensor].still_limit = 0;
+    if (mode.profiles[sensor].rests_at) mode.profiles[sensor].still_limit = 0;
   }
   model.notes.push_back(fmt::format("Rebaselined {} by {:+.4g}.", model.sensors[sensor].name, shift));
 }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/model/factor.h"
+#include "core/linalg/factor.h"
 #include "core/train/columns.h"
 #include "core/train/reservoir.h"
 

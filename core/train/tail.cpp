@@ -4,17 +4,15 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/model/distributions.h"
+#include "core/linalg/distributions.h"
 #include "core/statistics.h"
 #include "core/train/training_set.h"
+#include "core/tuning.h"
 
 namespace eigenwatch {
 namespace {
 
 constexpr Index kVarianceBlocks = 16;
-constexpr double kIndependence = 0.25;  // independent values in one time constant of an average
-constexpr double kMostIdleness = 10;
-constexpr double kLeastFreedom = 4;
 
 // The limit of a normal variable whose variance is known only from these deviations. How much that
 // variance differs from block to block says how little it is known: few degrees of freedom for a
@@ -30,12 +28,14 @@ double bulk_limit(const std::vector<float>& deviations, const Target& target) {
     scatter += square(squares.segment(block.first, block.count).mean() / variance - 1) /
                static_cast<double>(blocks.size());
   }
-  const double independent = static_cast<double>(squares.size()) * target.weight * kIndependence;
+  const double independent = static_cast<double>(squares.size()) * target.weight * tuning::kIndependence;
   const double freedom = std::min(2 * static_cast<double>(blocks.size() - 1) / scatter, independent);
   // A statistic that is mostly idle, like the change in an analyser's held reading, is judged by its
   // variance when it does move.
-  const double idleness = std::clamp(squares.square().mean() / (3 * square(variance)), 1.0, kMostIdleness);
-  return std::sqrt(variance * idleness) * student_limit(target.rate, std::max(freedom, kLeastFreedom));
+  const double idleness =
+      std::clamp(squares.square().mean() / (3 * square(variance)), 1.0, tuning::kMostIdleness);
+  return std::sqrt(variance * idleness) *
+         student_limit(target.rate, std::max(freedom, tuning::kLeastFreedom));
 }
 
 // A generalized Pareto tail fitted to the largest values by their moments, for statistics with heavier
@@ -71,6 +71,12 @@ double two_sided_limit(std::vector<float> values, const Target& target, double l
     limit = std::max(limit, tail_limit(std::move(values), rate));
   }
   return std::sqrt(square(limit) + extra_variance * square(normal));
+}
+
+double tail_spread(std::vector<float>& sizes) {
+  const double rms =
+      Eigen::Map<Eigen::VectorXf>(sizes.data(), std::ssize(sizes)).norm() / std::sqrt(sizes.size());
+  return std::max(rms, quantile(sizes, tuning::kTailShare) / tuning::kTailOfNormal);
 }
 
 double upper_limit(std::vector<float> values, const Target& target) {

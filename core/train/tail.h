@@ -15,6 +15,10 @@ struct Target {
 double two_sided_limit(std::vector<float> values, const Target& target, double least_spread,
                        double extra_variance);
 
+// The standard deviation of a statistic with these sizes, or the larger one that its tail suggests. Reorders
+// them.
+double tail_spread(std::vector<float>& sizes);
+
 // For a sum of squares.
 double upper_limit(std::vector<float> values, const Target& target);
 

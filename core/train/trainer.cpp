@@ -11,6 +11,7 @@
 #include "core/text.h"
 #include "core/train/model_fit.h"
 #include "core/train/revision.h"
+#include "core/train/trainer_state.h"
 #include "core/version.h"
 
 namespace eigenwatch {
@@ -34,7 +35,10 @@ std::vector<Sensor> sensors_named(const std::vector<std::string>& names) {
 }
 
 Trainer::Trainer(std::vector<Sensor> sensors, FitOptions options)
-    : options_(std::move(options)), most_windows_(sample_windows(options_, sensors.size())) {
+    : options_(std::move(options)),
+      most_windows_(sample_windows(options_, sensors.size())),
+      state_(std::make_unique<TrainerState>()),
+      folding_(StreamFactor::kLanes) {
   validate(options_);
   if (sensors.size() > kMaxSensors) {
     throw Error("there are {}, but one asset may have at most {}", count_of(sensors.size(), "sensor"),
@@ -57,7 +61,10 @@ Trainer::Trainer(std::vector<Sensor> sensors, FitOptions options)
 Trainer::Trainer(std::shared_ptr<const Model> prior, FitOptions options)
     : options_(std::move(options)),
       prior_(std::move(prior)),
-      most_windows_(sample_windows(options_, prior_->sensors.size())) {
+      most_windows_(sample_windows(options_, prior_ ? prior_->sensors.size() : 0)),
+      state_(std::make_unique<TrainerState>()),
+      folding_(StreamFactor::kLanes) {
+  if (!prior_) throw Error("an update needs a model");
   validate(options_);
   draft_.sensors = prior_->sensors;
   draft_.running = prior_->running;
@@ -65,19 +72,34 @@ Trainer::Trainer(std::shared_ptr<const Model> prior, FitOptions options)
   draft_.provenance.parent = prior_->hash;
 }
 
+Trainer::~Trainer() = default;
+
+void Trainer::interrupt() { state_->follows = false; }
+
+std::uint64_t Trainer::rows() const { return state_->rows_read - state_->stopped_rows; }
+
+const TrainerState& Trainer::state() const {
+  await_folds();
+  return *state_;
+}
+
 void Trainer::add(Time time, std::span<const double> sample) {
-  if (state_.rows_read++ == 0) state_.from = time;
-  state_.to = time;
+  if (sample.size() != draft_.sensors.size()) {
+    throw Error("a sample has {}, but the model has {}", count_of(sample.size(), "value"),
+                count_of(draft_.sensors.size(), "sensor"));
+  }
+  if (state_->rows_read++ == 0) state_->from = time;
+  state_->to = time;
   const auto usable = [&](std::size_t i) {
     return draft_.sensors[i].can_read(sample[i]) ? sample[i] : kNoValue;
   };
-  if (draft_.running && !state_.gate.admits(*draft_.running, time, usable(draft_.running->sensor))) {
-    ++state_.stopped_rows;
-    state_.follows = false;
+  if (draft_.running && !state_->gate.admits(*draft_.running, time, usable(draft_.running->sensor))) {
+    ++state_->stopped_rows;
+    state_->follows = false;
     return;
   }
   bool absurd = false;
-  const std::span<double> row = state_.window.append(time, sample, std::exchange(state_.follows, true));
+  const std::span<double> row = state_->window.append(time, sample, std::exchange(state_->follows, true));
   for (std::size_t i = 0; i < sample.size(); ++i) {
     const Sensor& sensor = draft_.sensors[i];
     const bool unusable = !is_missing(sample[i]) && !sensor.can_read(sample[i]);
@@ -85,8 +107,8 @@ void Trainer::add(Time time, std::span<const double> sample) {
     const bool missing = unusable || std::ranges::count(sensor.missing_codes, sample[i]) > 0;
     row[i] = sensor.role == Role::kRetired ? sensor.lowest : missing ? kNoValue : sample[i] - sensor.offset;
   }
-  if (absurd) ++state_.absurd_rows;
-  if (state_.window.size() == Window::kRows) close_window();
+  if (absurd) ++state_->absurd_rows;
+  if (state_->window.size() == Window::kRows) close_window();
 }
 
 void Trainer::await_folds() const {
@@ -96,7 +118,7 @@ void Trainer::await_folds() const {
 }
 
 void Trainer::fold(const Window& window) {
-  StreamFactor& stream = *state_.stream;
+  StreamFactor& stream = *state_->stream;
   stream.offered += static_cast<double>(window.size());
   // A thread costs more than a small window's fold.
   constexpr std::size_t kLeastSensorsForThreads = 40;
@@ -108,59 +130,59 @@ void Trainer::fold(const Window& window) {
 
 void Trainer::judge_stream() {
   await_folds();
-  state_.stream->judge_by(assemble(state_.reservoir, state_.window, std::ssize(draft_.sensors)),
-                          options_.threads);
+  state_->stream->judge_by(assemble(state_->reservoir, state_->window, std::ssize(draft_.sensors)),
+                           options_.threads);
 }
 
 void Trainer::close_window() {
-  if (state_.reservoir.size() >= most_windows_ && !state_.stream) {
-    state_.stream = StreamFactor();
-    state_.stream->lanes.fill(Factor(std::ssize(draft_.sensors)));
+  if (state_->reservoir.size() >= most_windows_ && !state_->stream) {
+    state_->stream = StreamFactor();
+    state_->stream->lanes.fill(Factor(std::ssize(draft_.sensors)));
     judge_stream();
-    for (const Window& window : state_.reservoir) fold(window);
-  } else if (state_.stream && std::has_single_bit(state_.window.number) &&
-             std::countr_zero(state_.window.number) % 2 == 0) {
+    for (const Window& window : state_->reservoir) fold(window);
+  } else if (state_->stream && std::has_single_bit(state_->window.number) &&
+             std::countr_zero(state_->window.number) % 2 == 0) {
     judge_stream();  // each time the stream has grown fourfold
   }
-  if (state_.stream) fold(state_.window);
-  offer(state_.window, state_.reservoir, most_windows_);
-  state_.window.begin_next();
+  if (state_->stream) fold(state_->window);
+  offer(state_->window, state_->reservoir, most_windows_);
+  state_->window.begin_next();
 }
 
-void Trainer::restore(State saved) {
+void Trainer::restore(TrainerState saved) {
   await_folds();
-  state_ = std::move(saved);
+  *state_ = std::move(saved);
   interrupt();
 }
 
 Model Trainer::finish() const {
   Model model = draft_;
   model.provenance.version = kVersion;
-  model.provenance.rows_read = state_.rows_read;
-  model.provenance.from = state_.from;
-  model.provenance.to = state_.to;
+  model.provenance.rows_read = state_->rows_read;
+  model.provenance.from = state_->from;
+  model.provenance.to = state_->to;
   model.provenance.timed = options_.timed;
   model.false_alarm_rate = options_.false_alarm_rate;
-  if (state_.stopped_rows > 0) {
+  if (state_->stopped_rows > 0) {
     model.notes.push_back(fmt::format("Left out {} in which the asset was stopped or settling.",
-                                      count_of(state_.stopped_rows, "row")));
+                                      count_of(state_->stopped_rows, "row")));
   }
-  if (state_.absurd_rows > 0) {
+  if (state_->absurd_rows > 0) {
     model.notes.push_back(
-        fmt::format("Took impossible readings as missing in {}.", count_of(state_.absurd_rows, "row")));
+        fmt::format("Took impossible readings as missing in {}.", count_of(state_->absurd_rows, "row")));
   }
   if (rows() < kLeastTrainingRows) {
     throw Error("there {} only {} to learn from{}, and a model needs at least {}", rows() == 1 ? "is" : "are",
-                count_of(rows(), "row"), state_.stopped_rows > 0 ? " while the asset is running" : "",
+                count_of(rows(), "row"), state_->stopped_rows > 0 ? " while the asset is running" : "",
                 kLeastTrainingRows);
   }
   std::optional<StreamFactor> stream = state().stream;
   if (stream) {
-    stream->offered += static_cast<double>(state_.window.size());
-    stream->add(state_.window);
+    stream->offered += static_cast<double>(state_->window.size());
+    stream->add(state_->window);
   }
   fit_model({.options = options_, .stream = stream ? &*stream : nullptr, .prior = prior_.get()},
-            assemble(state_.reservoir, state_.window, std::ssize(model.sensors)), model);
+            assemble(state_->reservoir, state_->window, std::ssize(model.sensors)), model);
   return model;
 }
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "core/model/matrix.h"
+#include "core/linalg/matrix.h"
 #include "core/time.h"
 
 namespace eigenwatch {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/error.h"
-#include "core/model/views.h"
+#include "core/residual/views.h"
 #include "core/statistics.h"
 #include "core/text.h"
 #include "core/train/clustering.h"

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/train/revision.h"
 #include "daemon/journal.h"
 
 namespace eigenwatch {
@@ -22,10 +23,10 @@ const std::shared_ptr<const Model>& Adaptation::prior() const {
   return (candidate_ ? candidate_->model : office_.in_service()).stored->model;
 }
 
-void Adaptation::observe(const Sample& sample, bool under_alert, SteadyTime now) {
+void Adaptation::observe(const Sample& sample, const Monitor& monitor, SteadyTime now) {
   const AdaptSettings& adapt = settings_.adapt;
   if (fitting_.valid()) return;
-  if (!apprentice_) {
+  if (!trainer_) {
     // What a person accepted waits, unchanged, for a person to promote it.
     if (adapt.samples == 0 || now < next_start_ || (candidate_ && candidate_->accepted)) return;
     if (!std::exchange(has_turn_, true))
@@ -35,37 +36,39 @@ void Adaptation::observe(const Sample& sample, bool under_alert, SteadyTime now)
     has_turn_ = false;
     const auto lesson = static_cast<double>(adapt.samples);
     const double kept = std::max(office_.approved()->rows(), kLeastLessonsKept * lesson) - lesson;
-    apprentice_ = std::make_shared<Apprentice>(
-        prior(), Apprentice::Lesson{adapt.samples, std::max(1 - kept / prior()->rows(), 0.0)});
+    trainer_ = std::make_shared<CandidateTrainer>(
+        prior(), CandidateTrainer::Lesson{adapt.samples, std::max(1 - kept / prior()->rows(), 0.0)});
     next_start_ = now + adapt.every;
   }
-  apprentice_->observe(sample, under_alert);
+  trainer_->observe(sample, monitor);
   fit_if_ready();
 }
 
 void Adaptation::fit_if_ready() {
-  if (!apprentice_->is_ready()) return;
-  fitting_ = workshop_.submit([apprentice = std::shared_ptr<const Apprentice>(apprentice_),
+  if (!trainer_->is_ready()) return;
+  fitting_ = workshop_.submit([trainer = std::shared_ptr<const CandidateTrainer>(trainer_),
                                approved = office_.approved(), name = settings_.name] {
-    Model model = apprentice->finish();
+    Model model = trainer->finish();
     model.provenance.sources = {"live messages of " + name};
     model.provenance.settings =
-        apprentice->lesson().accept_all ? "accepted as the new normal" : "samples judged normal";
-    const Drift drift = measure_drift(*approved, model);
-    return Candidate{ReadyModel(encode_model(std::move(model))), drift, apprentice->lesson().accept_all};
+        trainer->lesson().accept_all ? "accepted as the new normal" : "samples judged normal";
+    const ReadyModel ready(encode_model(std::move(model)));
+    return Candidate{ready, measure_drift(PreparedModel(approved), *ready.prepared),
+                     trainer->lesson().accept_all, trainer->lesson().accepted_sensor};
   });
 }
 
-void Adaptation::accept(std::size_t samples) {
+void Adaptation::accept(std::size_t samples, std::optional<std::size_t> sensor) {
   reset();
   // If these samples join an existing mode, they must weigh enough to move it.
   const double forget = std::max(1 - static_cast<double>(samples) / prior()->rows(), 0.0);
-  apprentice_ = std::make_shared<Apprentice>(prior(), Apprentice::Lesson{samples, forget, true});
+  trainer_ =
+      std::make_shared<CandidateTrainer>(prior(), CandidateTrainer::Lesson{samples, forget, true, sensor});
 }
 
 bool Adaptation::collect() {
   if (!is_ready(fitting_)) return false;
-  apprentice_.reset();
+  trainer_.reset();
   try {
     candidate_ = fitting_.get();
     trouble_.clear();
@@ -79,17 +82,20 @@ bool Adaptation::collect() {
 }
 
 void Adaptation::reset() {
-  apprentice_.reset();
+  trainer_.reset();
   fitting_ = {};
   candidate_.reset();
 }
 
 Checkpoint::Adapting Adaptation::save() const {
   Checkpoint::Adapting saved;
-  if (candidate_) saved = {candidate_->model.stored->text, candidate_->accepted};
-  if (apprentice_) {
-    saved.lesson = apprentice_->lesson();
-    saved.gathered = apprentice_->state();
+  if (candidate_)
+    saved = {candidate_->model.stored->text,
+             candidate_->accepted,
+             {.accepted_sensor = candidate_->accepted_sensor}};
+  if (trainer_) {
+    saved.lesson = trainer_->lesson();
+    saved.gathered = trainer_->state();
   }
   return saved;
 }
@@ -97,12 +103,24 @@ Checkpoint::Adapting Adaptation::save() const {
 void Adaptation::restore(Checkpoint::Adapting saved) {
   if (!saved.candidate.empty()) {
     const ReadyModel model(decode_model(std::move(saved.candidate), "the checkpoint's candidate"));
-    candidate_ = {model, measure_drift(*office_.approved(), model.model()), saved.accepted};
+    candidate_ = {model, measure_drift(PreparedModel(office_.approved()), *model.prepared), saved.accepted,
+                  saved.lesson.accepted_sensor};
   }
   if (!saved.gathered) return;
-  apprentice_ = std::make_shared<Apprentice>(prior(), saved.lesson);
-  apprentice_->restore(std::move(*saved.gathered));
+  trainer_ = std::make_shared<CandidateTrainer>(prior(), saved.lesson);
+  trainer_->restore(std::move(*saved.gathered));
   fit_if_ready();
+}
+
+void Adaptation::restore_rebaselined(Checkpoint::Adapting saved, std::size_t sensor, double shift) {
+  // A candidate that was taught this sensor's offset has it already.
+  if (saved.lesson.accepted_sensor == sensor) return;
+  if (!saved.candidate.empty()) {
+    Model revised = revision_of(*decode_model(std::move(saved.candidate), "the candidate").model);
+    rebaseline(revised, sensor, shift);
+    saved.candidate = encode_model(std::move(revised)).text;
+  }
+  restore(std::move(saved));
 }
 
 Json Adaptation::status() const {
@@ -115,12 +133,14 @@ Json Adaptation::status() const {
                            {"shift", drift.shift},
                            {"widening", drift.widening},
                            {"new_modes", drift.new_modes},
-                           {"slight", drift.is_slight()}};
+                           {"slight", drift.is_slight()},
+                           {"objection", drift.is_slight() ? Json() : Json(drift.objection)}};
   }
-  if (apprentice_) {
-    status["gathering"] = {{"samples", apprentice_->gathered()},
-                           {"of", apprentice_->lesson().samples},
-                           {"accepted", apprentice_->lesson().accept_all}};
+  if (trainer_) {
+    status["gathering"] = {{"samples", trainer_->gathered()},
+                           {"of", trainer_->lesson().samples},
+                           {"accepted", trainer_->lesson().accept_all},
+                           {"paused", trainer_->is_paused()}};
   }
   if (!trouble_.empty()) status["trouble"] = trouble_;
   return status;

@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "core/train/apprentice.h"
-#include "core/train/drift.h"
+#include "core/monitor/candidate_trainer.h"
+#include "core/monitor/model_drift.h"
 #include "daemon/asset/model_office.h"
 #include "daemon/asset/workshop.h"
 #include "daemon/clock.h"
@@ -18,6 +18,7 @@ struct Candidate {
   ReadyModel model;
   Drift drift;            // from the approved model
   bool accepted = false;  // it learnt what a person called the new normal
+  std::optional<std::size_t> accepted_sensor;
 };
 
 // Keeps a candidate model up with an asset's normal running. It never touches the model in service.
@@ -26,16 +27,20 @@ class Adaptation {
   Adaptation(const AssetSettings& settings, const ModelOffice& office, Workshop& workshop)
       : settings_(settings), office_(office), workshop_(workshop) {}
 
-  void observe(const Sample& sample, bool under_alert, SteadyTime now);
+  void observe(const Sample& sample, const Monitor& monitor, SteadyTime now);
 
-  // The next `samples` are normal, whatever the model in service makes of them.
-  void accept(std::size_t samples);
+  // The next `samples` are normal, whatever the model in service makes of them, but for
+  // the readings of accused sensors other than `sensor`.
+  void accept(std::size_t samples, std::optional<std::size_t> sensor);
 
   // Returns whether a new candidate has come.
   bool collect();
 
   // Call when another model goes into service.
   void reset();
+
+  // Gives a sensor the same new baseline in what was saved before a reset as it has in the model in service.
+  void restore_rebaselined(Checkpoint::Adapting saved, std::size_t sensor, double shift);
 
   [[nodiscard]] const std::optional<Candidate>& candidate() const { return candidate_; }
   [[nodiscard]] Json status() const;
@@ -50,7 +55,7 @@ class Adaptation {
   const AssetSettings& settings_;
   const ModelOffice& office_;
   Workshop& workshop_;
-  std::shared_ptr<Apprentice> apprentice_;  // shared with the fit, which only reads it
+  std::shared_ptr<CandidateTrainer> trainer_;  // shared with the fit, which only reads it
   std::future<Candidate> fitting_;
   std::optional<Candidate> candidate_;
   SteadyTime next_start_;

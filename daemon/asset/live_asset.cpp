@@ -65,7 +65,7 @@ void LiveAsset::score(const Sample& sample) {
       is_paused_ ? Assessment{.activity = Activity::kStopped} : monitor_->step(sample);
   changed_ = true;
   activity_ = assessment.activity;
-  trend_->add(sample, assessment, monitor_->held());
+  trend_->add(sample, assessment, monitor_->excluded());
   if (!monitor_->events().empty()) announce_events();
   onsets_.pass([&](const OnsetWatch::Subject& subject) { keep_onset(subject); });
   if (assessment.score > meters_.peak.load(std::memory_order_relaxed)) meters_.peak = assessment.score;
@@ -74,14 +74,12 @@ void LiveAsset::score(const Sample& sample) {
   meters_.last_sample.Set(to_seconds(sample.time.time_since_epoch()));
   meters_.samples.Increment();
   if (settings_.publish_values && !is_paused_) publish_values(sample.time);
-  if (office_.in_service() && maintenance_.empty())
-    adaptation_.observe(sample, assessment.alert || !rebaselines_.empty(), last_arrival_);
+  if (office_.in_service() && maintenance_.empty()) adaptation_.observe(sample, *monitor_, last_arrival_);
 }
 
 void LiveAsset::announce_events() {
-  const MonitorState& state = monitor_->state();
   for (Event& event : monitor_->events()) {
-    Resumption resumption{.next_sample = state.history.end, .last_sample = state.last_time};
+    Resumption resumption{.next_sample = monitor_->next_sample(), .last_sample = monitor_->last_time()};
     if (event.change != Change::kCleared) resumption.alert = monitor_->recollect(event.id);
     if (const OnsetWatch::Subject* subject = onsets_.note(event)) keep_onset(*subject);
     services_.scribe.announce(std::move(event), std::move(resumption));
@@ -132,6 +130,7 @@ void LiveAsset::await_raw_checks(const Readings& readings) {
     names.push_back(slots_[slot]);
     lively.push_back(opening.is_lively(slot));
   }
+  absorbed_.clear();
   watch_with(
       std::make_shared<PreparedModel>(std::make_shared<Model>(bare_model(names, lively, opening.period()))));
   take_up_alerts();
@@ -159,9 +158,7 @@ void LiveAsset::note_silence(Duration quiet, bool excused) {
   announce_events();
 }
 
-bool LiveAsset::is_known_silent() const {
-  return monitor_ && std::ranges::count(monitor_->state().alerts, Topic::kSilence, &Alert::topic) > 0;
-}
+bool LiveAsset::is_known_silent() const { return monitor_ && monitor_->is_silent(); }
 
 void LiveAsset::finish(SteadyTime deadline) {
   if (learner_ && learner_->is_done(deadline)) take_first_model();

@@ -39,7 +39,7 @@ struct Services {
 struct AssetView {
   Json status;
   std::shared_ptr<const PreparedModel> model;  // null while there is none
-  std::shared_ptr<const Model> candidate;
+  std::shared_ptr<const PreparedModel> candidate;
   std::vector<SensorState> sensors;
   Strip strip;
   std::size_t stride = 1;
@@ -90,7 +90,7 @@ class LiveAsset {
   [[nodiscard]] const ModelOffice& office() const { return office_; }
   [[nodiscard]] const Model* model() const { return monitor_ ? &monitor_->model() : nullptr; }
   [[nodiscard]] bool is_paused() const { return is_paused_; }
-  [[nodiscard]] bool has_scored() const { return monitor_ && monitor_->state().last_time; }
+  [[nodiscard]] bool has_scored() const { return monitor_ && monitor_->last_time(); }
   [[nodiscard]] bool is_known_silent() const;
   [[nodiscard]] std::optional<Duration> silence_limit() const {
     return monitor_ ? monitor_->silence_limit() : settings_.silence;
@@ -157,6 +157,8 @@ class LiveAsset {
   Duration pace_ = Duration::max();  // between the last two samples, by this machine's clock
   std::vector<Checkpoint::Rebaseline> rebaselines_;
   std::map<std::string, std::optional<Time>> maintenance_;  // until when, by sensor, or "" for all of it
+  std::vector<double>
+      absorbed_;  // of each sensor's offset, by the automatic promotions since the approved model
   std::optional<Trend> trend_;
   OnsetWatch onsets_;
   Activity activity_ = Activity::kRunning;

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "config/config.h"
-#include "core/model/prepared.h"
+#include "core/monitor/prepared.h"
 #include "daemon/clock.h"
 #include "store/model_shelf.h"
 

@@ -29,9 +29,15 @@ std::string LiveAsset::act(Action& action) {
       if (!maintenance_.empty())
         throw Error("{} cannot learn while any of it is out for maintenance", settings_.name);
       const std::size_t samples = action.samples.value_or(kSamplesToAccept);
-      adaptation_.accept(samples);
-      return fmt::format("The candidate learns the next {} as normal. Promote it then.",
-                         count_of(samples, "sample"));
+      const std::optional<std::size_t> sensor = model()->find_sensor(action.sensor);
+      adaptation_.accept(samples, sensor);
+      std::vector<std::string> accused;
+      for (const std::size_t i : monitor_->learnable().accused) {
+        if (i != sensor) accused.push_back(model()->sensors[i].name);
+      }
+      return fmt::format(
+          "The candidate learns the next {} as normal{}. Promote it then.", count_of(samples, "sample"),
+          accused.empty() ? "" : ", with estimates in place of the accused " + list_of(accused));
     }
     case Verb::kRebaseline: {
       const std::size_t sensor = require_sensor(*model(), action.sensor);
@@ -76,8 +82,9 @@ AssetView LiveAsset::view(bool is_overview) const {
   AssetView view{status()};
   if (!monitor_) return view;
   view.model = monitor_->prepared();
-  if (adaptation_.candidate()) view.candidate = adaptation_.candidate()->model.stored->model;
-  for (std::size_t i = 0; i < model()->sensors.size(); ++i) view.sensors.push_back(monitor_->state_of(i));
+  if (adaptation_.candidate()) view.candidate = adaptation_.candidate()->model.prepared;
+  view.sensors = monitor_->sensors();
+  for (std::size_t i = 0; i < absorbed_.size(); ++i) view.sensors[i].offset += absorbed_[i];
   view.strip = is_overview ? trend_->overview() : trend_->recent();
   view.stride = is_overview ? trend_->stride() : 1;
   if (!is_paused_) return view;

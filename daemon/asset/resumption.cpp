@@ -10,15 +10,14 @@ namespace {
 // Bounds what a sender whose clock was set back can lose, as if it were sending old data again.
 constexpr std::chrono::minutes kTimeForResending(1);
 
-bool needs_no_model(Topic topic) {
-  return topic == Topic::kStuck || topic == Topic::kMissing || topic == Topic::kImpossible ||
-         topic == Topic::kSilence;
+bool needs_no_model(const Alert& alert) {
+  return alert.as<DataFault>() != nullptr || alert.as<Silence>() != nullptr;
 }
 
 bool has_alerts_of(const MonitorState& state, const std::vector<Ledger::Standing>& standing) {
-  return state.alerts.size() == standing.size() &&
+  return state.alerts.alerts.size() == standing.size() &&
          std::ranges::all_of(standing, [&](const Ledger::Standing& one) {
-           return std::ranges::count(state.alerts, one.id(), &Alert::id) > 0;
+           return std::ranges::count(state.alerts.alerts, one.id(), &Alert::id) > 0;
          });
 }
 
@@ -52,7 +51,7 @@ LiveAsset::LiveAsset(AssetSettings settings, ModelOffice office, const Services&
     maintenance_[sensor] =
         order["until"].is_string() ? parse_time(order["until"].get<std::string>()) : std::nullopt;
   apply_maintenance();
-  const std::optional<Time> last = monitor_ ? monitor_->state().last_time : past_.last_sample;
+  const std::optional<Time> last = monitor_ ? monitor_->last_time() : past_.last_sample;
   if (last) meters_.last_sample.Set(to_seconds(last->time_since_epoch()));
   if (services.before == Before::kCrash) judged_until_ = last;
 }
@@ -68,8 +67,7 @@ void LiveAsset::restore(Checkpoint checkpoint) {
   if (is_current) {
     past_.standing.clear();
   } else {
-    monitor_->skip_to(past_.next_sample,
-                      past_.last_sample.value_or(monitor_->state().last_time.value_or(Time())));
+    monitor_->skip_to(past_.next_sample, past_.last_sample.value_or(monitor_->last_time().value_or(Time())));
   }
   if (services_.before != Before::kHandover)
     monitor_->excuse_silence(true);  // it was the daemon that was away
@@ -94,7 +92,7 @@ void LiveAsset::restore_learning(Checkpoint::Learning saved) {
 void LiveAsset::take_up_alerts() {
   for (Ledger::Standing& alert : std::exchange(past_.standing, {})) {
     const std::optional<Recollection>& memory = alert.resumption.alert;
-    if (memory && model()->is_bare() && !needs_no_model(memory->alert.topic)) {
+    if (memory && model()->is_bare() && !needs_no_model(memory->alert)) {
       past_.standing.push_back(std::move(alert));
     } else if (!memory || !monitor_->recall(*memory)) {
       services_.scribe.close(

@@ -74,6 +74,9 @@ void LiveAsset::serve(std::string_view reason, const std::string& by) {
             static_cast<double>(std::ranges::count_if(
                 next.sensors, [](const Sensor& sensor) { return sensor.role != Role::kRetired; })));
   set_level(Level::kModelTime, next.provenance.timed ? to_seconds(next.provenance.to.time_since_epoch()) : 0);
+  absorbed_.clear();
+  if (office_.approved()->hash != next.hash)
+    absorbed_ = measure_drift(PreparedModel(office_.approved()), *ready.prepared).absorbed;
   adaptation_.reset();
   show_drift();
   learner_.reset();
@@ -177,9 +180,12 @@ void LiveAsset::take_candidate() {
   if (candidate.accepted)
     log_info(
         fmt::format("{}: the candidate has learnt the new normal, and can be promoted.", settings_.name));
-  if (!settings_.adapt.auto_promote || candidate.accepted || !candidate.drift.is_slight() ||
-      !monitor_->state().alerts.empty())
-    return;
+  if (!settings_.adapt.auto_promote || candidate.accepted) return;
+  if (!candidate.drift.is_slight()) {
+    return log_warning(
+        fmt::format("{}: the candidate is not promoted by itself: {}. Promote it if that is expected.",
+                    settings_.name, candidate.drift.objection));
+  }
   try {
     office_.install(candidate.model, false);
     serve("automatic promotion", "");
@@ -189,7 +195,7 @@ void LiveAsset::take_candidate() {
 }
 
 void LiveAsset::finish_rebaselining() {
-  const std::vector<Rebaselining>& pending = monitor_->state().rebaselining;
+  const std::vector<Rebaselining>& pending = monitor_->rebaselining();
   std::erase_if(rebaselines_, [&](const Checkpoint::Rebaseline& asked) {
     return std::ranges::count(pending, asked.sensor, &Rebaselining::sensor) == 0;
   });
@@ -198,10 +204,15 @@ void LiveAsset::finish_rebaselining() {
     if (asked == rebaselines_.end()) asked = rebaselines_.insert(asked, {sensor, kSamplesToRebaseline});
     if (static_cast<std::size_t>(count) < asked->samples) continue;
     Model revised = revision_of(*model());
-    rebaseline(revised, sensor, sum / static_cast<double>(count));
+    const double shift = sum / static_cast<double>(count);
+    rebaseline(revised, sensor, shift);
     try {
       office_.install(ReadyModel(encode_model(std::move(revised))), true);
-      return serve("rebaseline", std::string(asked->by));
+      Checkpoint::Adapting learnt = adaptation_.save();
+      const std::size_t rebaselined = sensor;
+      serve("rebaseline", std::string(asked->by));
+      adaptation_.restore_rebaselined(std::move(learnt), rebaselined, shift);
+      return show_drift();
     } catch (const Error& error) {
       log_error(fmt::format("{}: cannot store the new baseline yet: {}", settings_.name, error.what()));
       asked->samples *= 2;

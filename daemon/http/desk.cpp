@@ -20,6 +20,7 @@ std::string perform(Action action, const Stages& stages) {
     if (!dossier["cleared"].is_null())
       throw Error(
           "that alert has cleared, so its condition is not there to learn; record this when it is back");
+    action.sensor = dossier["cause"] == "sensor" ? dossier["suspects"].at(0).at("sensor") : "";
     return stages.watch.act(std::move(action));
   }
 

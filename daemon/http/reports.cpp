@@ -125,6 +125,9 @@ Json report_asset(const Stages& stages, const AssetQuery& query) {
     sensor.erase("size");
     sensor.update({{"health", name_of(view.sensors[i].health)},
                    {"evidence", std::round(view.sensors[i].evidence * 100.0) / 100},
+                   {"offset", rounded(view.sensors[i].offset, 3)},
+                   {"offset_uncertainty", rounded(view.sensors[i].offset_uncertainty, 2)},
+                   {"drift_per_day", rounded(view.sensors[i].drift_per_day, 2)},
                    {"description", view.model->model->sensors[i].description},
                    {"unit", view.model->model->sensors[i].unit}});
     report["sensors"].push_back(std::move(sensor));
@@ -140,7 +143,7 @@ Json report_asset(const Stages& stages, const AssetQuery& query) {
 Json report_models(const Stages& stages, const std::string& asset) {
   const AssetView view = view_of(stages, asset, false);
   const bool has_model = view.model && !view.model->model->is_bare();
-  return {{"in_service", has_model ? model_portrait(*view.model->model) : Json()},
+  return {{"in_service", has_model ? model_portrait(*view.model) : Json()},
           {"candidate", view.candidate ? model_portrait(*view.candidate) : Json()}};
 }
 
@@ -184,10 +187,10 @@ void update_metrics(const Stages& stages) {
     for (const auto& [name, account] : ledger.accounts) {
       for (const auto& [dossier, resumption] : account.standing) {
         if (wants_attention(dossier, wall_now())) ++unanswered[{name, dossier["severity"]}];
-        if (!resumption.alert || !resumption.alert->alert.holds_sensors()) continue;
+        if (!resumption.alert || !resumption.alert->alert.excludes()) continue;
         // The suspects after those are only ones that the first cannot be told from.
         for (std::size_t i = 0;
-             i < std::min(resumption.alert->alert.sensors.size(), dossier["suspects"].size()); ++i) {
+             i < std::min(resumption.alert->alert.sensors().size(), dossier["suspects"].size()); ++i) {
           const Json& suspect = dossier["suspects"][i];
           faults[{name, suspect["sensor"], suspect["fault"].is_string() ? suspect["fault"] : "unknown"}] = 1;
         }

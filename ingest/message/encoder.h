@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/monitor/aligner.h"
+#include "core/align/aligner.h"
 
 namespace eigenwatch {
 

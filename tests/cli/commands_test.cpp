@@ -110,6 +110,28 @@ TEST_F(Commands, ReplayWritesScoresAlertsAndABacktest) {
   EXPECT_EQ(eigenwatch("replay - --model pump-1.model.json --scores -", read_file("faulty.csv")).out, scores);
 }
 
+TEST_F(Commands, ABacktestCreditsAFaultOnlyWithWhatItCaused) {
+  write("leak.csv",
+        to_csv(simulate(3, 1500, [](Plant& plant, Index row) { plant.set_leak(row >= 200 ? 1 : 0); })));
+  const auto replay_with = [](const std::string& size) {
+    return succeed("replay leak.csv --model pump-1.model.json --inject TI-101,bias," + size +
+                   ",2026-03-01T00:17:00");
+  };
+  const std::string missed = replay_with("0.001");
+  EXPECT_THAT(missed, testing::ContainsRegex("faults alerted +0 of 1"));
+  EXPECT_THAT(missed, testing::ContainsRegex("right sensor named +0 of 1"));
+  EXPECT_THAT(missed, HasSubstr("began under an earlier alert"));
+  const std::string caught = replay_with("5");
+  EXPECT_THAT(caught, testing::ContainsRegex("faults alerted +1 of 1"));
+  EXPECT_THAT(caught, testing::ContainsRegex("right sensor named +1 of 1"));
+}
+
+TEST_F(Commands, InspectSaysWhatARefitWouldAddToAnOlderModel) {
+  EXPECT_THAT(succeed("inspect " EIGENWATCH_SOURCE "/tests/data/format-1/pump-1.model.json"),
+              HasSubstr("0.3.0 or earlier"));
+  EXPECT_THAT(succeed("inspect pump-1.model.json"), testing::Not(HasSubstr("0.3.0 or earlier")));
+}
+
 TEST_F(Commands, ALabelColumnInTheModelDoesNotDetectItself) {
   write("labelled.csv", to_csv(with_column(simulate(1, 1000), [](Index) { return 0; })));
   succeed("fit labelled.csv --out m");
@@ -145,7 +167,7 @@ TEST_F(Commands, ATagSheetGivesDescriptionsRangesAndAliases) {
   write("tags.csv", "Tag;Description;Unit;Low;High;Aliases\nwinding;Motor winding;°C;0;150,5;TI-101|T1\n");
   succeed("fit train.csv --tags tags.csv --out m");
   EXPECT_THAT(succeed("replay faulty.csv --model m"),
-              testing::ContainsRegex("winding .Motor winding. reads high: .* °C"));
+              testing::ContainsRegex("winding .Motor winding. reads high by 4.[0-9] °C"));
   EXPECT_THAT(succeed("replay faulty.csv --model m --inject T1,bias,90,2026-03-01T00:01:00,1"),
               HasSubstr("impossible reading"));
 }

@@ -1,4 +1,4 @@
-#include "core/monitor/aligner.h"
+#include "core/align/aligner.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>

@@ -45,7 +45,7 @@ INSTANTIATE_TEST_SUITE_P(Diagnosis, EachFault,
 TEST(Diagnosis, GivesTheSizeOfABias) {
   const Outcome outcome = watch(with_fault(simulate(2, 200), {.sensor = 0, .size = -1.5, .start = 100}));
   EXPECT_NEAR(outcome.alerts().at(0).suspects[0].size, -3, 0.4);
-  EXPECT_THAT(outcome.alerts()[0].summary, testing::StartsWith("TI-101 reads low: it reads"));
+  EXPECT_THAT(outcome.alerts()[0].summary, testing::StartsWith("TI-101 reads low by 3."));
 }
 
 TEST(Diagnosis, TheEstimateDoesNotFollowTheFaultySensor) {

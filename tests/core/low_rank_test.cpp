@@ -1,8 +1,8 @@
-#include "core/model/low_rank.h"
+#include "core/linalg/low_rank.h"
 
 #include <gtest/gtest.h>
 
-#include "core/model/decompose.h"
+#include "core/linalg/decompose.h"
 #include "store/model_file.h"
 #include "tests/support/plant_data.h"
 
@@ -60,7 +60,7 @@ TEST(LowRank, IsNotUsedWhereSensorsRelateInPairs) {
 TEST(LowRank, AStoredWideModelNamesTheFaultySensorWhateverTheThreadsThatFittedIt) {
   const Rows rows = few_causes(1, 1500);
   const StoredModel stored = encode_model(train(rows));
-  ASSERT_EQ(Json::parse(stored.text)["format"], 2);
+  ASSERT_EQ(Json::parse(stored.text)["format"], 3);
   FitOptions options;
   options.threads = 3;
   EXPECT_TRUE(encode_model(train(rows, options)).text == stored.text);

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "core/monitor/state.h"
 #include "core/train/revision.h"
 #include "tests/support/plant_data.h"
 
@@ -107,7 +108,10 @@ TEST(Monitor, AnyMixOfGarbageGivesFiniteScoresAndWellFormedAlerts) {
       EXPECT_THAT(event.summary, testing::Not(HasSubstr("nan")));
       last[event.id] = event.change;
     }
-    EXPECT_FALSE(outcome.assessments.back().alert) << seed;
+    // What has been coming and going may still be open, but says that it has gone.
+    for (const Event& alert : outcome.alerts())
+      EXPECT_TRUE(outcome.cleared_at(alert) || alert.summary.find("coming and going") != std::string::npos)
+          << seed << alert.summary;
   }
 }
 
@@ -183,7 +187,7 @@ TEST(Instruments, OthersStayWatchedWhileOneIsRebaselined) {
   ASSERT_EQ(during.alerts().size(), 1) << during.story();
   EXPECT_EQ(during.alerts()[0].suspects[0].sensor, "FI-102");
 
-  const auto [sensor, sum, count] = monitor.state().rebaselining.at(0);
+  const auto [sensor, sum, count] = monitor.rebaselining().at(0);
   EXPECT_NEAR(sum / static_cast<double>(count), 4, 0.05);
   Model revised = revision_of(monitor.model());
   rebaseline(revised, sensor, sum / static_cast<double>(count));

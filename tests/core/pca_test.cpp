@@ -1,11 +1,11 @@
-#include "core/model/pca.h"
+#include "core/linalg/pca.h"
 
 #include <gmock/gmock.h>
 
 #include <Eigen/SVD>
 
-#include "core/model/closed_form.h"
-#include "core/model/decompose.h"
+#include "core/linalg/closed_form.h"
+#include "core/linalg/decompose.h"
 #include "tests/support/plant_data.h"
 
 namespace eigenwatch::test {

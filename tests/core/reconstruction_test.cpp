@@ -1,4 +1,4 @@
-#include "core/model/reconstruction.h"
+#include "core/residual/reconstruction.h"
 
 #include <gmock/gmock.h>
 #include <hwy/targets.h>

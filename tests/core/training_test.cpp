@@ -1,7 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "core/train/apprentice.h"
-#include "core/train/drift.h"
 #include "tests/support/plant_data.h"
 
 namespace eigenwatch::test {
@@ -179,28 +177,5 @@ TEST(Updating, AnAcceptedRegimeStopsAlertingAndTheOldOneStaysKnown) {
 }
 
 // Promotes every candidate that is within the bounds, as the daemon does when told to.
-TEST(Updating, ASlowDriftIsNeverAbsorbed) {
-  const std::shared_ptr<const Model> approved = plant_model()->model;
-  const Rows rows = with_fault(
-      simulate(17, 40000), {.sensor = 0, .fault = Fault::kDrift, .size = 0.5, .start = 4000, .ramp = 36000});
-  Monitor monitor("pump-1", plant_model());
-  std::optional<Apprentice> apprentice;
-  int promotions = 0;
-  for (Index row = 0; row < rows.rows(); ++row) {
-    if (!apprentice) apprentice.emplace(monitor.prepared()->model, Apprentice::Lesson{2000, 0.5});
-    const Sample sample{time_of(row), {rows.row(row).data(), 12}};
-    apprentice->observe(sample, monitor.step(sample).alert);
-    if (!apprentice->is_ready()) continue;
-    const Model candidate = apprentice->finish();
-    apprentice.reset();
-    if (!measure_drift(*approved, candidate).is_slight()) continue;
-    monitor.adopt(prepare(candidate));
-    ++promotions;
-  }
-  EXPECT_GT(promotions, 0);
-  ASSERT_EQ(monitor.state().alerts.size(), 1);
-  EXPECT_THAT(monitor.state().alerts[0].sensors, testing::ElementsAre(0));
-}
-
 }  // namespace
 }  // namespace eigenwatch::test

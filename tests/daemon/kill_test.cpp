@@ -2,6 +2,7 @@
 #include <random>
 #include <zmq.hpp>
 
+#include "core/tuning.h"
 #include "io/timestamp.h"
 #include "store/audit_verifier.h"
 #include "store/checkpoint.h"
@@ -19,7 +20,7 @@ class Load {
   explicit Load(const std::string& endpoint)
       : thread_([this, endpoint](const std::stop_token& stop) { send(endpoint, stop); }) {}
 
-  // Sends a cycle with no fault, and ends.
+  // Sends cycles with no fault, until the alerts have cleared, and ends.
   void finish() {
     is_ending_ = true;
     thread_.join();
@@ -41,12 +42,13 @@ class Load {
       encoders.emplace_back(asset < kWatched ? fmt::format("pump-{}", asset) : "learner", plant_names());
     }
     const double bias = 3 * spread_of(0);
-    std::optional<Index> last_cycle;
-    for (Index row = 0; row / kCycle <= last_cycle.value_or(row); ++row) {
-      if (is_ending_ && !last_cycle) last_cycle = row / kCycle + 1;
+    std::optional<Index> repair;
+    for (Index row = 0; row < repair.value_or(row) + kCycle + tuning::kLongestLinger; ++row) {
+      if (is_ending_ && !repair) repair = (row / kCycle + 1) * kCycle;
       for (int asset = 0; asset <= kWatched; ++asset) {
         std::vector<double> values = plants[asset].next();
-        if (asset < kWatched && row % kCycle >= kCycle / 2 && row / kCycle != last_cycle) values[0] += bias;
+        if (asset < kWatched && row % kCycle >= kCycle / 2 && row < repair.value_or(row + 1))
+          values[0] += bias;
         std::string message;
         encoders[asset].encode({time_of(row), 0, values}, message);
         while (!socket.send(zmq::buffer(message))) {

@@ -130,6 +130,21 @@ TEST_F(LiveModels, SensorsAreRebaselinedAndRetiredInService) {
   EXPECT_TRUE(eventually([] { return audit_records("model").back()["reason"] == "rebaseline"; }));
 }
 
+TEST_F(LiveModels, ARebaselineKeepsATaughtCandidate) {
+  const Rows rows = with_fault(simulate(5, 2000), {.sensor = 0, .size = 2, .start = 20});
+  const RunningDaemon daemon;
+  feed(daemon, rows.topRows(100));
+  ask("accept pump-1");
+  feed(daemon, rows.middleRows(100, 700));
+  ASSERT_TRUE(eventually([] { return !status()["candidate"].is_null(); }));
+  ask("rebaseline pump-1 TI-101");
+  feed(daemon, rows.middleRows(800, 700));
+  ASSERT_TRUE(eventually([] { return audit_records("model").back()["reason"] == "rebaseline"; }));
+  ask("promote pump-1");
+  feed(daemon, rows.bottomRows(500));
+  EXPECT_EQ(status()["alerts"], Json::array());
+}
+
 TEST_F(LiveModels, ARefitWithOtherSensorsKeepsAStandingAlert) {
   const auto wider = [](const Rows& rows) {
     return with_column(rows, [&](Index row) { return rows(row, 6) + rows(row, 7) + std::sin(row * row); });

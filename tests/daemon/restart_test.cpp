@@ -174,9 +174,9 @@ TEST_F(Restart, DamagedCheckpointsLoseNoAlertAndNewerOnesAreRefused) {
   EXPECT_EQ(outline(audited_events()), outline(replayed("troubled.csv")));
   EXPECT_EQ(audit_records("checkpoint_refused").size(), 1);
 
-  spoil_all([](std::string& bytes) { bytes.replace(bytes.find(R"("format":1)"), 10, R"("format":2)"); });
+  spoil_all([](std::string& bytes) { bytes.replace(bytes.find(R"("format":2)"), 10, R"("format":3)"); });
   EXPECT_THAT(eigenwatch("run --config eigenwatch.json").err,
-              HasSubstr("reads only up to format 1; upgrade it"));
+              HasSubstr("reads only up to format 2; upgrade it"));
 }
 
 TEST_F(Restart, TheAlertsOfAnAssetThatIsGoneAreCleared) {
@@ -207,9 +207,9 @@ TEST_F(Restart, AnAlertThatVersionOneLeftStandingGetsItsClear) {
   succeed("audit verify state");
 }
 
-TEST_F(Restart, CheckpointsOfFormatOneStillOpen) {
+void expect_to_go_on_from(const Path& folder) {
   std::filesystem::copy(
-      EIGENWATCH_SOURCE "/tests/data/checkpoint-1", ".",
+      folder, ".",
       std::filesystem::copy_options::recursive | std::filesystem::copy_options::overwrite_existing);
   succeed("audit verify state --key audit.key");
   RunningDaemon daemon(Json::parse(read_file("eigenwatch.json")));
@@ -221,7 +221,16 @@ TEST_F(Restart, CheckpointsOfFormatOneStillOpen) {
   daemon.stop();
   EXPECT_THAT(audit_records("checkpoint_refused"), testing::IsEmpty());
   EXPECT_EQ(audited_events().back()["id"], assets[0]["alerts"][0]["id"]);
-  EXPECT_THAT(audited_events().back()["summary"].get<std::string>(), HasSubstr("within its limits again"));
+  EXPECT_THAT(audited_events().back()["summary"].get<std::string>(),
+              HasSubstr("agrees with the other sensors again"));
+}
+
+TEST_F(Restart, CheckpointsOfFormatOneStillOpen) {
+  expect_to_go_on_from(EIGENWATCH_SOURCE "/tests/data/checkpoint-1");
+}
+
+TEST_F(Restart, CheckpointsOfFormatTwoStillOpen) {
+  expect_to_go_on_from(EIGENWATCH_SOURCE "/tests/data/checkpoint-2");
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ TEST(ModelFile, RefusesOtherFilesAndNewerFormats) {
   const std::string text = encode_model(*plant_model()->model).text;
   EXPECT_THAT(error_of([&] { decode_model(text.substr(0, 500), "m"); }), HasSubstr("damaged"));
   EXPECT_THAT(error_of([] { decode_model("{}", "m"); }), HasSubstr("not an eigenwatch model"));
-  EXPECT_THAT(error_of([] { decode_model(R"({"kind":"eigenwatch model","format":3})", "m"); }),
+  EXPECT_THAT(error_of([] { decode_model(R"({"kind":"eigenwatch model","format":4})", "m"); }),
               HasSubstr("upgrade"));
   EXPECT_THAT(error_of([] {
                 decode_model(R"({"a":)" + std::string(100000, '[') + std::string(100000, ']') + R"(,"b":1})",
@@ -69,6 +69,10 @@ TEST(ModelFile, FormatOneStillOpensAndScoresAsItDid) {
 
 TEST(ModelFile, FormatTwoStillOpensAndScoresAsItDid) {
   expect_stored_alerts(EIGENWATCH_SOURCE "/tests/data/format-2", "wide.model.json");
+}
+
+TEST(ModelFile, FormatThreeStillOpensAndScoresAsItDid) {
+  expect_stored_alerts(EIGENWATCH_SOURCE "/tests/data/format-3", "pump-1.model.json");
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "core/model/matrix.h"
+#include "core/linalg/matrix.h"
 #include "tests/support/running_daemon.h"
 
 // After Eigen, which one of its macros would break.

@@ -12,7 +12,9 @@ function sensorCard(asset, sensor, group) {
     chart.node.className = `card chart sensor ${tone}`;
     fill(health, el('span', `badge ${tone}`, now.health));
     fill(values, el('strong', '', formatValue(now.reading, now.uncertainty)),
-         now.estimate !== null && ` against ${formatValue(now.estimate, now.uncertainty)} ± ${formatValue(now.uncertainty, now.uncertainty)}`);
+         now.estimate !== null && ` against ${formatValue(now.estimate, now.uncertainty)} ± ${formatValue(now.uncertainty, now.uncertainty)}`,
+         now.offset !== null && Math.abs(now.offset) > (now.offset_uncertainty ?? 0) &&
+           `; lately ${formatValue(Math.abs(now.offset), now.offset_uncertainty)} ${now.offset > 0 ? 'high' : 'low'}`);
     fillIfChanged(buttons, [now.health, isOut], () => sensorButtons(asset, now.sensor, now.health, isOut));
   } };
 }

@@ -6,8 +6,10 @@ function candidateLines({ candidate, gathering, trouble }) {
     candidate && el('p', '', `${candidate.accepted ? 'It has learnt the new normal. ' : ''}Against the last approved model, its components have turned ` +
       `${candidate.angle.toFixed(1)}°, no sensor has shifted by more than ${formatShare(candidate.shift)} of its limit, and limits are up to ` +
       `${candidate.widening.toFixed(2)} times as wide.${candidate.new_modes ? ' It has a new mode.' : ''}`),
+    candidate?.objection && el('p', '', `It needs a person's approval: ${candidate.objection}.`),
     gathering && el('p', 'quiet', `Gathering ${gathering.accepted ? 'the new normal' : 'normal samples for the next'}: ` +
-                                  `${formatCount(gathering.samples)} of ${formatCount(gathering.of)}.`),
+                                  `${formatCount(gathering.samples)} of ${formatCount(gathering.of)}.` +
+                                  (gathering.paused ? ' This waits until the warning on the asset has cleared.' : '')),
     trouble && el('p', 'quiet', `The last fit failed: ${trouble}.`),
     !candidate && !gathering && el('p', 'quiet', 'None.'),
   ];

@@ -18,6 +18,7 @@ function summary(data) {
     figures.push([`${labels.alerted} of ${labels.faults}`, 'labelled faults alerted'],
                  [formatShare(labels.detected / labels.faulty), 'of faulty samples detected'],
                  [formatShare(labels.false_alarms / labels.normal), 'false alarms in normal samples']);
+    if (labels.injected > 0) figures.push([`${labels.named} of ${labels.injected}`, 'injected faults put down to the right sensor']);
   }
   return figureRow(figures);
 }

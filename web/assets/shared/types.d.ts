@@ -25,22 +25,23 @@ interface Portrait {
   sensors: { name: string; role: string; description: string; unit: string; explained_by_others: Value }[];
 }
 
-interface Progress { samples: number; of: number; accepted?: boolean }
+interface Progress { samples: number; of: number; accepted?: boolean; paused?: boolean }
 interface AssetStatus {
   asset: string; condition: string; urgency: number; samples: number; model: string | null; score?: number;
   provisional?: boolean; last_sample: string | null; peaks: number[]; alerts: Dossier[]; can_roll_back?: boolean;
   maintenance: { sensor: string | null; until: string | null }[]; damaged?: string; trouble?: string;
   learning?: Progress; gathering?: Progress | null;
-  candidate?: { model: string; accepted: boolean; angle: number; shift: number; widening: number; new_modes: boolean } | null;
+  candidate?: { model: string; accepted: boolean; angle: number; shift: number; widening: number; new_modes: boolean; objection: string | null } | null;
 }
 interface Fleet { name: string; daemon: string; daemons: string[]; elsewhere: Record<string, string | null> }
-interface SensorNow { sensor: string; description: string; unit: string; health: string; reading: Value; estimate: Value; uncertainty: Value }
+interface SensorNow { sensor: string; description: string; unit: string; health: string; reading: Value; estimate: Value; uncertainty: Value;
+                      offset: Value; offset_uncertainty: Value; drift_per_day: Value }
 interface AssetDetail extends AssetStatus { sensors: SensorNow[]; trend: Trend | null; stride?: number }
 
 interface ReportData {
   asset: string; version: string; timed: boolean; from: string; to: string; account: string[];
   samples: number; idle: number; anomalous: number; under_alert: number; raised: number; stride: number;
-  labels: { episodes: { from: string; to: string }[]; faults: number; alerted: number; faulty: number;
+  labels: { episodes: { from: string; to: string }[]; faults: number; alerted: number; injected: number; named: number; faulty: number;
             detected: number; normal: number; false_alarms: number } | null;
   load: { days: [string, number][]; covered_days: number; busiest: number; floods: number; stale: number } | null;
   health: { alerts: number; faulty: number; missing: number }[];

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/alert/event.h"
+#include "core/diagnose/findings.h"
+
+namespace eigenwatch {
+
+// Readings that are stuck, missing or impossible.
+struct DataFault {
+  Fault fault = Fault::kMissing;
+  SensorSet sensors;
+  bool is_stale = false;  // what looks stuck is a value held over, from a sensor that no longer reports
+};
+
+// The asset as a whole has changed: its relations, or only where it runs.
+struct AssetChange {
+  bool is_regime = false;  // the effects are then how far sensors are outside their trained ranges
+  std::vector<Effect> effects;
+  Baseline baseline;
+  bool is_abrupt = false;
+  std::optional<SampleNumber> driver_outside;  // when a driver was last outside its trained range
+  SensorSet involved;                          // every sensor that has moved with it
+  SampleNumber moved = 0;                      // when the process last moved quickly
+  std::int64_t calm = 0;
+};
+
+// A tag that never moved in training does.
+struct ConstantMoved {
+  std::size_t sensor = 0;
+  std::int64_t moves = 0;
+};
+
+struct UnknownMode {
+  std::size_t sensor = 0;  // the mode column
+};
+
+struct Silence {};
+struct SlowInput {};
+
+using Finding =
+    std::variant<SensorFault, DataFault, AssetChange, ConstantMoved, UnknownMode, Silence, SlowInput>;
+
+struct Alert {
+  std::string id;
+  Finding finding;
+  Severity severity = Severity::kWarning;
+  bool was_warning = false;  // or worse, at any time
+  Time onset;
+  SampleNumber raised = 0;
+  SampleNumber confirmed = 0;  // when the evidence last justified a warning
+  SampleNumber next_review = 0;
+
+  // A fault that comes and goes is one alert: it stays open for `linger` samples after it has recovered.
+  std::optional<SampleNumber> recovered;
+  SampleNumber linger = 0;
+
+  // What its next event is to say. These last only until the end of the sample.
+  std::optional<Change> change;
+  std::string reason;
+
+  [[nodiscard]] bool is_open() const { return change != Change::kCleared; }
+  [[nodiscard]] bool is_active() const { return is_open() && !recovered; }
+
+  template <typename Kind>
+  [[nodiscard]] Kind* as() {
+    return std::get_if<Kind>(&finding);
+  }
+  template <typename Kind>
+  [[nodiscard]] const Kind* as() const {
+    return std::get_if<Kind>(&finding);
+  }
+
+  // The sensors that it is about, likeliest first and without lookalikes.
+  [[nodiscard]] SensorSet sensors() const;
+
+  [[nodiscard]] Cause cause() const;
+
+  // Whether it holds its sensors to be faulty, so that the others' estimates do not use them.
+  [[nodiscard]] bool excludes() const {
+    return is_active() &&
+           (as<DataFault>() != nullptr || (as<SensorFault>() != nullptr && severity > Severity::kAdvisory));
+  }
+};
+
+}  // namespace eigenwatch

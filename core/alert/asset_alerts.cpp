@@ -1,0 +1,296 @@
+#include "core/alert/asset_alerts.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/diagnose/rescoring.h"
+#include "core/diagnose/tracking.h"
+#include "core/tuning.h"
+
+namespace eigenwatch {
+namespace {
+
+constexpr SampleNumber kStride = 4;
+constexpr std::size_t kMostListed = 8;
+
+bool is_driver_outside(const Observations& seen) {
+  const std::vector<Sensor>& sensors = seen.prepared().model.sensors;
+  const auto is_driver = [&](std::size_t i) { return sensors[i].role == Role::kDriver; };
+  return std::ranges::any_of(seen.data.unusual(), is_driver) &&
+         std::ranges::any_of(seen.outside_range(), is_driver);
+}
+
+// Whether a driver is, or has lately been, outside its trained range. The relations are not known to hold
+// there.
+bool is_extrapolating(const Observations& seen, AlertSet& alerts) {
+  const Alert* alert = alerts.find<AssetChange>();
+  const std::optional<SampleNumber> outside =
+      alert != nullptr ? alert->as<AssetChange>()->driver_outside : std::nullopt;
+  return (outside && seen.now() - *outside < tuning::kGradualCalm) || is_driver_outside(seen);
+}
+
+Severity severity_of(const Observations& seen, const Misfit& misfit, AlertSet& alerts) {
+  if (misfit.score > 1 && is_extrapolating(seen, alerts)) return Severity::kAdvisory;
+  return misfit.score > tuning::kCriticalProcess ? Severity::kCritical
+         : misfit.score > 1                      ? Severity::kWarning
+                                                 : Severity::kAdvisory;
+}
+
+void describe(const Observations& seen, Severity severity, SampleNumber onset, AssetChange& change) {
+  const SensorSet outside = severity == Severity::kAdvisory ? seen.outside_range() : SensorSet();
+  if (outside.empty() && change.is_regime && severity == Severity::kAdvisory) return;
+  change.is_regime = !outside.empty();
+  if (!change.is_regime) {
+    change.effects = effects_since(seen, change.baseline, onset);
+    return;
+  }
+  change.effects.clear();
+  for (const std::size_t i : outside) {
+    const Sensor& sensor = seen.prepared().model.sensors[i];
+    const double value = seen.data.clean()[i];
+    if (change.effects.size() < kMostListed)
+      change.effects.push_back({i, value - std::clamp(value, sensor.lowest, sensor.highest)});
+  }
+}
+
+// Whether a sensor's alert may have been the first sign of a wider change. A proven step never is.
+bool is_precursor(const Observations& seen, const Alert& alert, Severity severity) {
+  const auto* fault = alert.as<SensorFault>();
+  return fault != nullptr && alert.is_active() && !fault->is_proven && alert.severity <= severity &&
+         seen.now() - alert.raised < History::kDepth;
+}
+
+// Raises or escalates the asset's alert, and merges its precursors into it.
+Alert& open(const Observations& seen, Severity severity, SampleNumber onset, bool is_abrupt,
+            SensorSet involved, AlertSet& alerts) {
+  Alert* existing = alerts.find<AssetChange>();
+  // A sudden change that began with a warning on one sensor is no less serious.
+  const auto warned = [&](const Alert& alert) {
+    return alert.excludes() && is_precursor(seen, alert, Severity::kCritical) &&
+           seen.now() - alert.raised < tuning::kSteady;
+  };
+  if (is_abrupt && std::ranges::any_of(alerts.all(), warned))
+    severity = std::max(severity, Severity::kWarning);
+  Time onset_time = seen.history.time(onset);
+  std::vector<Alert*> merged;
+  for (Alert& alert : alerts.all()) {
+    const auto* fault = alert.as<SensorFault>();
+    if (!is_precursor(seen, alert, severity)) continue;
+    involved = with(std::move(involved), fault->sensor);
+    merged.push_back(&alert);
+    onset = std::min(onset, fault->onset);
+    onset_time = std::min(onset_time, alert.onset);
+  }
+  if (existing != nullptr && existing->is_active()) {
+    for (const std::size_t sensor : existing->as<AssetChange>()->involved)
+      involved = with(std::move(involved), sensor);
+  }
+  if (existing != nullptr && existing->is_active() && seen.now() - existing->raised < History::kDepth) {
+    onset = std::min(onset, existing->raised);
+    onset_time = std::min(onset_time, existing->onset);
+  }
+  Alert& alert = alerts.raise(AssetChange{.baseline = baseline_before(seen, onset - kStride),
+                                          .is_abrupt = is_abrupt,
+                                          .involved = involved,
+                                          .moved = seen.now()},
+                              severity, onset_time, seen.now(), existing);
+  for (Alert* precursor : merged) alerts.supersede(*precursor, alert);
+  describe(seen, severity, onset, *alert.as<AssetChange>());
+  return alert;
+}
+
+void follow(const Observations& seen, float score, const Misfit& misfit, Alert& alert, AlertSet& alerts) {
+  AssetChange& change = *alert.as<AssetChange>();
+  const SampleNumber now = seen.now();
+  const bool is_warning = alert.severity > Severity::kAdvisory;
+  if (is_driver_outside(seen)) change.driver_outside = now;
+  if (score > 1 || change.driver_outside == now) {
+    change.calm = std::max<std::int64_t>(change.calm - tuning::kCalmSetback, 0);
+  } else if (score < tuning::kCalmScore) {
+    ++change.calm;
+  }
+  if (now % kStride != 0) return;
+  if (is_warning && (misfit.score > tuning::kProcessRelease || misfit.rise > tuning::kProcessRise ||
+                     stand_out(seen, change.baseline, change.effects))) {
+    alert.confirmed = now;
+    change.calm = std::min<std::int64_t>(change.calm, tuning::kAssetCalm / 2);
+  }
+  const bool is_gradual = (!change.is_abrupt || change.driver_outside) && !is_warning;
+  if (change.calm >= (is_gradual ? tuning::kGradualCalm : tuning::kAssetCalm))
+    return alerts.recover(alert, now);
+
+  if (!is_warning && severity_of(seen, misfit, alerts) > Severity::kAdvisory) {
+    open(seen, severity_of(seen, misfit, alerts), now - 2 * kStride, true, {}, alerts);
+  } else if (is_warning && now - alert.confirmed > tuning::kProcessLapse) {
+    describe(seen, Severity::kAdvisory, alert.raised, change);
+    alerts.set_severity(alert, Severity::kAdvisory);
+  } else if (severity_of(seen, misfit, alerts) > alert.severity) {
+    describe(seen, alert.severity, alert.raised, change);
+    alerts.set_severity(alert, severity_of(seen, misfit, alerts));
+  } else if (now >= alert.next_review && change.calm == 0) {
+    alert.next_review =
+        now + std::clamp<SampleNumber>(now - alert.raised, tuning::kFirstReview, tuning::kLongestReview);
+    const SensorSet before = alert.sensors();
+    const bool was_regime = change.is_regime;
+    describe(seen, alert.severity, alert.raised, change);
+    if (change.is_regime != was_regime ||
+        (!change.effects.empty() && !contains(before, change.effects.front().sensor)))
+      alerts.update(alert);
+  }
+}
+
+// A sensor that fails as an upset ends would keep that alert standing, and hide under it.
+std::vector<SensorFault> successor(const Observations& seen, AlertSet& alerts) {
+  Alert* warning = process_warning(alerts);
+  if (warning == nullptr || seen.now() % tuning::kSuccessor != 0 ||
+      seen.now() - warning->raised < 2 * tuning::kSuccessor)
+    return {};
+  std::vector<SensorFault> faults = explain_score(seen, seen.now() - tuning::kSuccessor, tuning::kSuccessor);
+  if (faults.size() != 1 || !is_offset(faults.front().fault) ||
+      !seen.prepared().can_accuse(faults.front().sensor))
+    return {};
+  SensorFault& fault = faults.front();
+  const AssetChange& change = *warning->as<AssetChange>();
+  if (!fault.is_sharp && seen.now() - change.moved < 2 * tuning::kSteady) return {};
+  OffsetChart& level = *seen.charts.find(Chart::kLevel);
+  level.solve(seen.average(seen.history.end - tuning::kSuccessor, seen.history.end), level.model().centre,
+              with(seen.faulty, fault.sensor));
+  if (std::abs(level.score(fault.sensor)) < 1) return {};
+  fault = {.sensor = fault.sensor,
+           .lookalikes = fault.lookalikes,
+           .onset = std::max(fault.onset, seen.now() - 2 * tuning::kSuccessor),
+           .size = level.offset(fault.sensor) * seen.prepared().unit(fault.sensor),
+           .is_sharp = fault.is_sharp,
+           .is_scored = true};
+  alerts.recover(*warning, seen.now());
+  return faults;
+}
+
+// Instruments fail one at a time. Whether another sensor has only just gone wrong, or is on the move in this
+// chart, without a proven step of its own.
+bool has_company(const Observations& seen, OffsetChart* chart, const SensorFault& fault,
+                 const AlertSet& alerts) {
+  if (chart != nullptr) chart->solve(chart->window(), with(seen.excluded_from(*chart), fault.sensor));
+  return std::ranges::any_of(alerts.all(), [&](const Alert& alert) {
+    const auto* other = alert.as<SensorFault>();
+    if (other == nullptr || other->is_proven || other->sensor == fault.sensor ||
+        contains(fault.lookalikes, other->sensor))
+      return false;
+    const bool is_moving = chart != nullptr && is_difference(chart->kind()) && alert.is_active() &&
+                           std::abs(chart->score(other->sensor)) > tuning::kSetAsideScore;
+    return is_moving || seen.now() - alert.raised < tuning::kCoincidence;
+  });
+}
+
+// While the process is off, training no longer says what a sensor should read. But one that moves alone,
+// well after the process last did, is still at fault.
+bool is_own_fault(const OffsetChart* chart, const Diagnosis& diagnosis, const Alert& asset) {
+  const AssetChange& change = *asset.as<AssetChange>();
+  const SensorFault& fault = diagnosis.faults.front();
+  if (diagnosis.verdict != Diagnosis::Verdict::kSensors || !without(diagnosis.moving, fault.sensor).empty())
+    return false;
+  if (chart != nullptr && !is_difference(chart->kind())) return false;
+  const bool is_involved = contains(change.involved, fault.sensor);
+  if (fault.is_proven) return fault.is_plain && fault.onset > (is_involved ? change.moved : asset.raised);
+  return !is_involved && chart != nullptr && chart->filter().begin() > change.moved;
+}
+
+}  // namespace
+
+Alert* process_warning(AlertSet& alerts) {
+  Alert* alert = alerts.find<AssetChange>();
+  return alert != nullptr && alert->is_active() && alert->severity > Severity::kAdvisory ? alert : nullptr;
+}
+
+std::vector<SensorFault> AssetAlerts::review(const Observations& seen, float score, const Misfit& misfit,
+                                             bool is_jump_waiting, AlertSet& alerts) {
+  const SampleNumber now = seen.now();
+  if (Alert* alert = alerts.find<AssetChange>(); alert != nullptr && alert->is_active()) {
+    reset();
+    follow(seen, score, misfit, *alert, alerts);
+    return score > 1 && misfit.score < tuning::kProcessRelease ? successor(seen, alerts)
+                                                               : std::vector<SensorFault>();
+  }
+  if (is_idle()) state_.since = now;
+  const double push =
+      score > 1 ? std::min(score - 1 + tuning::kLeastExcess, tuning::kMostExcess) : -tuning::kExcessRelief;
+  state_.excess = std::clamp(state_.excess + push, 0.0, tuning::kExcessToRaise);
+  if (state_.excess < tuning::kExcessToRaise) {
+    if (is_driver_outside(seen)) open(seen, Severity::kAdvisory, now - kStride + 1, false, {}, alerts);
+    return {};
+  }
+
+  // Outside the trained range the relations themselves may be off, so only a plain step is a sensor's.
+  std::vector<SensorFault> faults = explain_score(seen, state_.since);
+  const SensorSet outside = seen.outside_range();
+  const bool are_sensors = !faults.empty() && std::ranges::all_of(faults, [&](const SensorFault& fault) {
+    if (!seen.prepared().can_accuse(fault.sensor)) return false;
+    if (fault.is_sharp || fault.fault == Fault::kStuck) return true;
+    if (faults.size() > 1) return false;
+    return without(outside, fault.sensor).empty() &&
+           (outside.empty() || seen.prepared().is_corroborated(fault.sensor));
+  });
+  // The jump chart is about to say whether it is a step, and so a warning.
+  if (are_sensors && is_jump_waiting) return {};
+  if (!are_sensors)
+    open(seen, severity_of(seen, misfit, alerts), state_.since, misfit.rise > tuning::kAbruptRise, {},
+         alerts);
+  reset();
+  return are_sensors ? faults : std::vector<SensorFault>();
+}
+
+bool absorb(const Observations& seen, OffsetChart* chart, const Diagnosis& diagnosis, const Misfit& misfit,
+            AlertSet& alerts) {
+  Alert* asset = alerts.find<AssetChange>();
+  AssetChange* change = asset != nullptr && asset->is_active() ? asset->as<AssetChange>() : nullptr;
+  const bool is_disturbed =
+      change != nullptr && (asset->severity > Severity::kAdvisory || misfit.rise > tuning::kProcessRise);
+  const bool is_quick = chart == nullptr || chart->kind() == Chart::kShift;
+  if (diagnosis.faults.empty()) {
+    const bool moves = diagnosis.moving.size() > 1 ||
+                       (change != nullptr && contains(change->involved, diagnosis.moving.front()));
+    if (is_disturbed && is_quick && moves) change->moved = seen.now();
+    return false;
+  }
+  const SensorFault& first = diagnosis.faults.front();
+  const bool are_sensors = diagnosis.verdict == Diagnosis::Verdict::kSensors;
+  // No process holds a reading still, or takes it so far in one step.
+  const bool is_gross = first.is_proven && seen.prepared().model.sensors[first.sensor].outside(
+                                               seen.data.clean()[first.sensor]) > tuning::kGross;
+  if (are_sensors && (first.fault == Fault::kStuck || is_gross)) return false;
+
+  // Outside the trained range the relations bend, so only a change that outlasts the plant's own swings
+  // counts.
+  const bool is_outside =
+      change != nullptr && change->is_regime &&
+      (is_extrapolating(seen, alerts) || !without(seen.outside_range(), first.sensor).empty());
+  if (is_outside && chart != nullptr &&
+      (chart->kind() == Chart::kShift ? !first.is_sharp : chart->kind() >= Chart::kLevel))
+    return true;
+
+  SensorSet involved;
+  for (const SensorFault& fault : diagnosis.faults) involved.push_back(fault.sensor);
+  if (is_disturbed) {
+    // A first look at a step may have taken it for the process.
+    SensorSet aside = seen.unscored;
+    for (const std::size_t sensor : involved) aside = with(std::move(aside), sensor);
+    const bool was_this = are_sensors && first.is_sharp && seen.now() - asset->raised < tuning::kSteady &&
+                          Rescoring(seen.prepared(), seen.history, aside).is_quiet_since(first.onset);
+    if (was_this || is_own_fault(chart, diagnosis, *asset)) return false;
+    if (is_quick) change->moved = seen.now();
+    for (const std::size_t sensor : involved) change->involved = with(std::move(change->involved), sensor);
+    asset->confirmed = seen.now();
+    if (asset->severity > Severity::kAdvisory) return true;
+  } else if (are_sensors) {
+    const bool is_slow_fault = chart != nullptr && is_slow(seen, *chart, first);
+    // What the process moved earlier may stay where it was left.
+    const bool is_left_behind =
+        !(first.is_proven && first.is_plain) && change != nullptr && contains(change->involved, first.sensor);
+    if (!is_left_behind && (first.is_proven || is_slow_fault || !has_company(seen, chart, first, alerts)))
+      return false;
+  }
+  if (!is_extrapolating(seen, alerts)) open(seen, Severity::kWarning, first.onset, true, involved, alerts);
+  return true;
+}
+
+}  // namespace eigenwatch

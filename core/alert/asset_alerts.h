@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/alert/alert_set.h"
+#include "core/detect/relations_chart.h"
+#include "core/diagnose/diagnosis.h"
+
+namespace eigenwatch {
+
+// The one alert on the asset as a whole. It is an advisory while the sample score is past its limit or a
+// driver is outside its trained range, and a warning while the relations are clearly broken.
+class AssetAlerts {
+ public:
+  struct State {
+    double excess = 0;       // of the sample score, that no alert accounts for
+    SampleNumber since = 0;  // when that began
+  };
+
+  // Returns the sensors that explain the sample score.
+  std::vector<SensorFault> review(const Observations& seen, float score, const Misfit& misfit,
+                                  bool is_jump_waiting, AlertSet& alerts);
+
+  [[nodiscard]] bool is_idle() const { return state_.excess == 0; }
+  void reset() { state_.excess = 0; }
+
+  [[nodiscard]] const State& state() const { return state_; }
+  void restore(const State& saved) { state_ = saved; }
+
+ private:
+  State state_;
+};
+
+// Whether the faults that a chart has found are the process's doing, in which case they join its alert.
+// There is no chart for a jump.
+bool absorb(const Observations& seen, OffsetChart* chart, const Diagnosis& diagnosis, const Misfit& misfit,
+            AlertSet& alerts);
+
+// The active alert on the asset, if it is a warning or worse.
+Alert* process_warning(AlertSet& alerts);
+
+}  // namespace eigenwatch

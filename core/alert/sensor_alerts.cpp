@@ -1,0 +1,140 @@
+#include "core/alert/sensor_alerts.h"
+
+#include <algorithm>
+
+#include "core/alert/asset_alerts.h"
+#include "core/diagnose/diagnosis.h"
+#include "core/diagnose/tracking.h"
+#include "core/tuning.h"
+
+namespace eigenwatch {
+namespace {
+
+// The history holds no times for samples that have left it.
+Time time_of(const Observations& seen, SampleNumber number) {
+  const SampleNumber earlier = std::max<SampleNumber>(seen.history.begin() - number, 0);
+  const Time oldest = seen.history.time(number);
+  const Duration period = seen.prepared().model.period;
+  const bool fits = period > Duration::zero() && elapsed(Time::min(), oldest) / period > earlier;
+  return fits ? oldest - earlier * period : oldest;
+}
+
+// Reviews come at doubling intervals, while the onset is in the history.
+void review_if_due(const Observations& seen, Alert& alert, SensorFault& fault, AlertSet& alerts) {
+  if (seen.now() < alert.next_review || fault.calm > 0) return;
+  alert.next_review = seen.now() + std::clamp<SampleNumber>(seen.now() - alert.raised, tuning::kFirstReview,
+                                                            History::kDepth / 4);
+  if (fault.onset < seen.history.begin() + tuning::kFirstReview) return;
+  SensorFault reviewed = review(seen, fault);
+  if (reviewed.fault == Fault::kStuck) return;  // the data checks will say so
+  if (reviewed.sensor != fault.sensor && alerts.find<SensorFault>(reviewed.sensor) != nullptr) return;
+  const bool is_news = reviewed.sensor != fault.sensor || reviewed.fault != fault.fault ||
+                       reviewed.lookalikes.empty() != fault.lookalikes.empty();
+  fault = std::move(reviewed);
+  if (!is_news) return;
+  if (alert.linger == 0 && seen.now() - alert.raised < History::kDepth)
+    alert.onset = time_of(seen, fault.onset);
+  alerts.update(alert);
+}
+
+}  // namespace
+
+Alert& accuse(const Observations& seen, SensorFault fault, Severity severity, AlertSet& alerts) {
+  Alert* existing = alerts.find<SensorFault>(fault.sensor);
+  if (existing != nullptr && existing->is_active()) {
+    // An offset that has grown, or come to show in the sample score, still dates from its onset.
+    SensorFault& known = *existing->as<SensorFault>();
+    const bool is_same = is_offset(known.fault)
+                             ? (known.size * fault.size > 0 || std::abs(fault.size) < std::abs(known.size)) &&
+                                   !fault.is_sharp && is_offset(fault.fault)
+                             : !fault.is_proven;
+    // A small offset or some noise is what a large offset leaves, when measured from a later baseline.
+    // A step that has hardly grown is still that step.
+    const bool is_lesser =
+        is_offset(known.fault) && existing->was_warning && !fault.is_proven &&
+        std::abs(fault.size) <
+            (known.is_sharp && is_same ? 1 + tuning::kGoneShare : tuning::kGoneShare) * std::abs(known.size);
+    if (is_lesser ||
+        (is_same && (severity == Severity::kAdvisory || seen.now() - known.onset < History::kDepth))) {
+      if (is_offset(fault.fault) == is_offset(known.fault) && std::abs(fault.size) > std::abs(known.size))
+        known.size = fault.size;
+      known.is_scored |= fault.is_scored;
+      known.calm = 0;
+      existing->confirmed = seen.now();
+      alerts.set_severity(*existing, std::max(severity, existing->severity));
+      alerts.refresh();
+      return *existing;
+    }
+    if (is_same && is_offset(known.fault) && existing->was_warning) {
+      // Only the way to measure it is new.
+      const SampleNumber raised = existing->raised;
+      fault.lookalikes = known.lookalikes;
+      Alert& alert = alerts.raise(std::move(fault), severity, existing->onset, seen.now(), existing);
+      alert.raised = raised;
+      return alert;
+    }
+  }
+  // An advisory on a sensor that cannot be told from this one was the first sign of the same fault.
+  for (Alert& alert : alerts.all()) {
+    const auto* known = alert.as<SensorFault>();
+    if (existing == nullptr && known != nullptr && alert.is_active() && !alert.excludes() &&
+        (contains(known->lookalikes, fault.sensor) || contains(fault.lookalikes, known->sensor)))
+      existing = &alert;
+  }
+  const Time onset = time_of(seen, fault.onset);
+  return alerts.raise(std::move(fault), severity, onset, seen.now(), existing);
+}
+
+bool follow_step(const Observations& seen, const SensorFault& step, AlertSet& alerts) {
+  const Alert* data = alerts.find<DataFault>(step.sensor);
+  if (alerts.is_withdrawn(step.sensor) || (data != nullptr && data->is_active())) return true;
+  Alert* alert = alerts.find<SensorFault>(step.sensor);
+  if (alert == nullptr || !alert->is_active()) return false;
+  const SensorFault& fault = *alert->as<SensorFault>();
+  if (step.onset <= fault.onset + tuning::kSameOnset || !is_repair(seen, step, fault))
+    return alert->excludes();
+  alerts.recover(*alert, seen.now());
+  return true;
+}
+
+void drop_baselines_since(SampleNumber first, AlertSet& alerts) {
+  for (Alert& alert : alerts.all()) {
+    auto* fault = alert.as<SensorFault>();
+    if (fault != nullptr && fault->baseline.sample >= first) fault->baseline = {};
+  }
+}
+
+void follow_sensors(const Observations& seen, OffsetChart& chart, AlertSet& alerts) {
+  for (Alert& alert : alerts.all()) {
+    auto* fault = alert.as<SensorFault>();
+    if (fault == nullptr || !alert.is_active()) continue;
+    // While its readings are stuck or missing nothing is known of its offset.
+    const Alert* data = alerts.find<DataFault>(fault->sensor);
+    const bool is_only_scored = fault->is_scored && !alert.was_warning;
+    const Course course = data != nullptr && data->is_active() ? Course::kUnclear
+                          : is_only_scored                     ? follow_score(seen, chart, *fault)
+                                                               : follow(seen, chart, *fault);
+    if (course == Course::kRecovered) {
+      alerts.recover(alert, seen.now());
+      continue;
+    }
+    if (course == Course::kConfirmed) alert.confirmed = seen.now();
+    if (chart.kind() != Chart::kShift) continue;
+    if (!is_offset(fault->fault) && seen.noise.score(fault->sensor) > 1)
+      alerts.set_severity(alert, Severity::kWarning);
+    // The charts that can confirm it have a new window only now and then.
+    const Chart slowest = fault->fault == Fault::kDrift ? Chart::kDrift : Chart::kLevel;
+    const OffsetChart& judge = judge_of(seen, fault->baseline);
+    const SampleNumber interval =
+        judge.kind() == Chart::kLocal
+            ? tuning::kLocalCalm
+            : std::max(seen.charts.find(slowest)->model().window.block,
+                       is_difference(judge.kind()) ? 0 : judge.model().window.block);
+    if (seen.now() - alert.confirmed > tuning::kLapse + interval &&
+        seen.now() - alert.raised > (fault->is_sharp ? tuning::kSharpLapse : 0))
+      alerts.set_severity(alert, Severity::kAdvisory);
+    if (process_warning(alerts) == nullptr) review_if_due(seen, alert, *fault, alerts);
+  }
+}
+
+}  // namespace eigenwatch

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/align/sample.h"
+#include "core/reading.h"
+#include "core/resampling.h"
+
+namespace eigenwatch {
+
+struct Model;
+
+struct AlignOptions {
+  Duration period{};  // zero: a sample for each timestamp
+  Resampling resampling = Resampling::kMean;
+  bool on_grid = false;  // resample from the start, not only once readings prove faster than the period
+  std::optional<Duration> fast_step;   // samples closer than this are faster; by default 3/5 of the period
+  bool trusts_order = false;           // nothing is late: an older time is the clock set back
+  Duration max_age{};                  // how long a value stands in for a tag that does not report
+  Duration longest_fill{};             // a longer pause is a gap, not a run of unchanged samples
+  std::vector<std::uint8_t> optional;  // 1 for tags that no sample waits for
+  std::vector<std::uint8_t> ageless;   // 1 for tags whose last value never grows old
+};
+
+Duration default_max_age(Duration period);
+
+// The options under which a model's samples are made.
+AlignOptions alignment_for(const Model& model, std::optional<Duration> max_age, Duration silence_limit);
+
+// Readings of consecutive tags at one time. kAbsent marks a tag among them that is not mentioned.
+struct Readings {
+  Time time;
+  std::size_t first = 0;
+  std::span<const double> values;
+};
+
+// Makes samples from readings that come a few tags at a time, by exception, or faster than the period.
+// It never looks ahead: a sample holds only readings from its time or before.
+//
+// Readings of different tags within one period merge, and a tag that repeats starts the next sample.
+// Older readings are late, and so is one far ahead of its neighbours, unless several new ones in order
+// show that the clock has jumped.
+class Aligner {
+ public:
+  using Sink = std::function<void(const Sample&)>;
+
+  struct Tag {
+    double mean = 0;  // of the open sample's readings
+    std::uint32_t usable = 0;
+    bool mentioned = false;
+    Time last_time;
+  };
+  struct Doubtful {
+    Time time;
+    std::size_t first = 0;
+    std::vector<double> values;
+  };
+  struct State {
+    std::vector<Tag> tags;
+    std::vector<double> last;       // each tag's value
+    std::optional<Time> all_heard;  // the last time that every tag was, which their own times leave out
+    std::size_t awaited = 0;        // tags that the open sample still lacks
+    std::optional<Time> newest;
+    std::optional<Time> opened;  // the first reading of the latest sample
+    std::optional<Time> emitted;
+    Time stamp;  // of the open sample
+    bool open = false;
+    bool grid = false;
+    bool sparse = false;  // whether the last sample had values held over
+    int pace = 0;         // steps in a row that suggest the other way of sampling
+    int restarts = 0;     // samples yet to be marked as restarting
+    std::vector<Doubtful> doubtful;
+    int doubtful_times = 0;
+    std::vector<std::uint32_t> seen;  // a ring of fingerprints, to tell a resend from a clock set back
+    std::uint64_t accepted = 0;
+    bool resending = false;
+  };
+
+  Aligner(std::size_t tags, AlignOptions options, Sink sink);
+
+  void push(const Readings& readings);
+
+  // Gives up waiting for the rest of a sample.
+  void flush();
+
+  // At the end of the input: also settles what was held back as possibly late.
+  void finish();
+
+  [[nodiscard]] const State& state() const { return state_; }
+  void restore(State saved) { state_ = std::move(saved); }
+
+  [[nodiscard]] std::uint64_t late() const { return late_; }
+  [[nodiscard]] bool resampled() const { return resampled_; }
+
+ private:
+  [[nodiscard]] bool joins_open_sample(const Readings& readings) const;
+  [[nodiscard]] bool is_whole(const Readings& readings) const;
+  [[nodiscard]] bool is_leap(Time from, Time to) const;
+  void doubt(const Readings& readings);
+  void believe_doubtful();
+  void give_up_doubtful();
+  void accept(const Readings& readings);
+  void merge(const Readings& readings);
+  void deliver(Time time, std::span<const double> values);
+  void track_pace(Duration step);
+  void open(Time time, bool whole);
+  void emit(Time time);
+
+  AlignOptions options_;
+  Sink sink_;
+  State state_;
+  std::size_t required_;
+  std::vector<double> values_;
+  std::vector<std::uint8_t> carried_;
+  bool resampled_ = false;
+  std::uint64_t late_ = 0;
+};
+
+}  // namespace eigenwatch

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+
+#include "core/detect/sample_scorer.h"
+
+namespace eigenwatch {
+
+// Watches how much each sensor's readings jitter from one sample to the next, against its own habit and
+// against the other sensors: a restless plant makes them all jitter.
+class NoiseChart {
+ public:
+  struct State {
+    Floats sums;
+    int filled = 0;
+    Floats recent;  // the mean size of the change residual
+    Floats usual;
+  };
+
+  explicit NoiseChart(const PreparedMode& prepared);
+
+  // Call with each sample scored. Returns whether the scores are new.
+  bool add(const SampleScorer& scorer, const SensorSet& excluded);
+
+  // Of the last sample: its change residuals over their Student scales, or 0 where it had none.
+  [[nodiscard]] const Floats& sizes() const { return sizes_; }
+
+  void forget(std::size_t sensor) { state_.recent[sensor] = state_.usual[sensor]; }
+
+  // 0 for the usual jitter, and 1 at the limit.
+  [[nodiscard]] float score(std::size_t sensor) const;
+
+  // The sensor's usual jitter of late, as a multiple of that in training.
+  [[nodiscard]] float unrest(std::size_t sensor) const { return state_.usual[sensor] / trained_[sensor]; }
+
+  // The trusted sensor that jitters most, if that is enough for an advisory.
+  [[nodiscard]] std::optional<std::size_t> worst(const SensorSet& excluded) const;
+
+  [[nodiscard]] const State& state() const { return state_; }
+
+  // Throws an Error if `saved` is of another width.
+  void restore(State saved);
+
+ private:
+  void close_block(const SensorSet& excluded);
+
+  const PreparedMode* prepared_;
+  Floats trained_;   // the usual size in training
+  Floats headroom_;  // the limit, as a multiple of the usual
+  Floats reach_;     // the most that one sample counts for
+  State state_;
+  Floats sizes_;
+  bool any_beyond_ = false;
+};
+
+}  // namespace eigenwatch

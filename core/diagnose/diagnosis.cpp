@@ -1,0 +1,395 @@
+#include "core/diagnose/diagnosis.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/diagnose/isolation.h"
+#include "core/diagnose/rescoring.h"
+#include "core/diagnose/tracking.h"
+#include "core/tuning.h"
+
+namespace eigenwatch {
+namespace {
+
+constexpr SampleNumber kLeastLookBack = 96;
+constexpr SampleNumber kLeastBaseline = 8;
+constexpr SampleNumber kBaseline = 32;
+constexpr std::size_t kMostEffects = 5;
+
+// Any departure can be put down to enough sensors, so half of them must be left.
+std::size_t most_aside(const Observations& seen, const SensorSet& excluded, std::size_t most) {
+  const std::size_t related = seen.prepared().views.related;
+  return std::clamp<std::size_t>((related - std::min(excluded.size(), related)) / 2, 1, most);
+}
+
+// Since when the sensor has held still, if that is well beyond its habit though short of its limit.
+std::optional<SampleNumber> still_since(const Observations& seen, std::size_t sensor) {
+  const SensorProfile& profile = seen.prepared().mode.profiles[sensor];
+  const double latest = seen.history.reading(seen.now(), sensor);
+  SampleNumber still = seen.now();
+  while (still > seen.history.begin() && seen.history.reading(still - 1, sensor) == latest) --still;
+  const SampleNumber least = profile.still_limit > 0 ? profile.still_limit / 3 : History::kDepth / 2;
+  if (seen.history.end - still < std::max<SampleNumber>(least, 4) ||
+      seen.data.is_at_stop(sensor, seen.prepared()))
+    return std::nullopt;
+  return still;
+}
+
+// Fits a form to the sensor's last `depth` samples.
+SensorFault describe(const Observations& seen, std::size_t sensor, const SensorSet& excluded,
+                     SampleNumber depth, double sign) {
+  const Rescoring run(seen.prepared(), seen.history, with(excluded, sensor), depth, sensor);
+  const Shape shape = run.shape(sign);
+  SensorFault fault{.sensor = sensor,
+                    .fault = shape.fault,
+                    .onset = run.first() + static_cast<SampleNumber>(shape.onset),
+                    .size = shape.size,
+                    .earlier_offset = shape.baseline,
+                    .is_sharp = shape.is_sharp || (shape.is_clear && !is_offset(shape.fault)),
+                    .is_plain = shape.is_plain};
+  // An offset that is older than all that was looked at came on too slowly to be seen arriving.
+  const bool is_old = shape.onset < kLeastBaseline || (!shape.is_clear && depth == History::kDepth);
+  if (is_offset(fault.fault) && is_old && run.first() > seen.history.opening)
+    fault = {.sensor = sensor,
+             .fault = Fault::kDrift,
+             .onset = run.first(),
+             .size = shape.size,
+             .is_plain = shape.is_plain};
+  const std::optional<SampleNumber> still = still_since(seen, sensor);
+  if (still && *still <= fault.onset + tuning::kSameOnset)
+    return {.sensor = sensor, .fault = Fault::kStuck, .onset = *still};
+  return fault;
+}
+
+// Holding still is unlikely in itself, and no residual shows it.
+std::size_t prefer_stuck(const Observations& seen, std::size_t sensor, const SensorSet& lookalikes) {
+  const auto stuck = std::ranges::find_if(
+      lookalikes, [&](std::size_t other) { return still_since(seen, other).has_value(); });
+  return stuck == lookalikes.end() || still_since(seen, sensor) ? sensor : *stuck;
+}
+
+SensorFault describe(const Observations& seen, OffsetChart& chart, const Deviation& deviation,
+                     const SensorSet& aside) {
+  const SensorSet lookalikes = lookalikes_of(deviation.sensor, chart, chart.window(), aside);
+  const std::size_t sensor = prefer_stuck(seen, deviation.sensor, lookalikes);
+  const SampleNumber depth =
+      std::clamp<SampleNumber>(4 * chart.model().window.span(), kLeastLookBack, History::kDepth);
+  // Noise can pass for an offset only in the shortest windows.
+  const bool may_be_noise = chart.kind() <= Chart::kShift || chart.kind() == Chart::kInstant;
+  SensorFault fault = describe(seen, sensor, aside, depth, may_be_noise ? 0 : deviation.offset);
+  if (sensor != deviation.sensor || fault.fault == Fault::kStuck) return fault;
+  fault.lookalikes = lookalikes;
+  if (!is_offset(fault.fault)) return fault;
+  const double offset = deviation.offset * seen.prepared().unit(sensor);
+  // The form has the whole of a step, which a window may hold only a part of.
+  if (!(fault.size / offset > 1)) fault.size = offset;
+  if (is_difference(chart.kind())) {
+    fault.baseline = {chart.reference(), seen.prepared().index, seen.now() - chart.model().window.lag()};
+  } else if (fault.is_sharp) {
+    fault.baseline = baseline_before(seen, fault.onset);
+  } else {
+    fault.baseline.chart = std::max(chart.kind(), Chart::kLevel);
+    fault.earlier_offset = 0;
+  }
+  if (chart.kind() >= Chart::kDrift && fault.fault == Fault::kDrift && fault.onset == seen.history.begin())
+    fault.onset = std::min(
+        fault.onset, is_difference(chart.kind()) ? fault.baseline.sample : chart.filter().recent_begin());
+  return fault;
+}
+
+// Whether the change took the sensor from well away from the trained relations to near them.
+bool is_return(const Observations& seen, const Floats& before, const Floats& now, std::size_t sensor,
+               const SensorSet& aside) {
+  OffsetChart& level = *seen.charts.find(Chart::kLevel);
+  level.solve(now, level.model().centre, aside);
+  const float after = level.offset(sensor);
+  level.solve(before, level.model().centre, aside);
+  const float earlier = level.offset(sensor);
+  if (std::abs(level.score(sensor)) > tuning::kReturnScore && std::abs(after) < std::abs(earlier) / 2)
+    return true;
+  // Or it has undone a drift that the history shows.
+  const SampleNumber oldest = seen.history.begin();
+  if (seen.history.end - oldest < History::kDepth / 2 || std::abs(after) > std::abs(earlier)) return false;
+  level.solve(seen.average(oldest, oldest + kBaseline), level.model().centre, aside);
+  return std::abs(after - level.offset(sensor)) < tuning::kGoneShare * std::abs(after - earlier);
+}
+
+// A change in many sensors leaves none as a witness, so that many sets of them explain it equally well. The
+// least change that explains it is the part outside the retained components.
+std::vector<Effect> broad_effects(const Observations& seen, const Floats& offsets, std::size_t most) {
+  const PreparedMode& prepared = seen.prepared();
+  const Pca& pca = prepared.mode.pca;
+  std::vector<double> moved(prepared.size());
+  SensorSet unknown = seen.faulty;
+  for (std::size_t i = 0; i < moved.size(); ++i) {
+    const bool is_known = !std::isnan(offsets[i]);
+    moved[i] = pca.mean[static_cast<Index>(i)] + (is_known ? offsets[i] * prepared.unit(i) : 0);
+    if (!is_known) unknown = with(std::move(unknown), i);
+  }
+  Vector outside;
+  if (!unknown.empty()) pca.project(moved, unknown, outside);
+  outside = (Eigen::Map<Vector>(moved.data(), std::ssize(moved)) - pca.mean).cwiseProduct(pca.gain);
+  outside -= Vector(pca.directions * (pca.directions.transpose() * outside));
+  std::vector<Effect> effects;
+  for (Index i = 0; effects.size() < most && outside.cwiseAbs().maxCoeff(&i) > 0; outside[i] = 0) {
+    const auto sensor = static_cast<std::size_t>(i);
+    if (!contains(unknown, sensor) && prepared.model.sensors[sensor].related())
+      effects.push_back({sensor, outside[i] * pca.scale[i]});
+  }
+  return effects;
+}
+
+}  // namespace
+
+bool is_slow(const Observations& seen, const OffsetChart& chart, const SensorFault& fault) {
+  const bool was_seen_arriving =
+      seen.now() - fault.onset < tuning::kSudden && fault.onset >= seen.history.opening + kLeastBaseline;
+  return chart.kind() == Chart::kDrift || (chart.kind() >= Chart::kLevel && !was_seen_arriving);
+}
+
+Diagnosis diagnose(const Observations& seen, OffsetChart& chart) {
+  using Verdict = Diagnosis::Verdict;
+  if (chart.peak() < tuning::kSetAsideScore) return {};
+  const SensorSet excluded = seen.excluded_from(chart);
+  const Isolation isolation =
+      isolate(chart, chart.window(), excluded, most_aside(seen, excluded, tuning::kMostSetAside),
+              tuning::kSetAsideScore);
+  Diagnosis result;
+  float furthest = 0;
+  for (const Deviation& deviation : isolation.deviations)
+    furthest = std::max(furthest, std::abs(chart.unscaled_score(deviation.sensor)));
+  for (const Deviation& deviation : isolation.deviations) {
+    if (std::abs(chart.unscaled_score(deviation.sensor)) >
+        std::max(tuning::kMovingScore, tuning::kMovingShare * furthest))
+      result.moving.push_back(deviation.sensor);
+  }
+  std::optional<std::size_t> returned;
+  for (const Deviation& deviation : isolation.deviations) {
+    const std::size_t sensor = deviation.sensor;
+    if (std::abs(deviation.score) < 1 || !seen.prepared().can_accuse(sensor)) continue;
+    if (!seen.still_shows(chart, chart.reference(), isolation.set_aside, sensor, deviation.offset)) continue;
+    if (is_difference(chart.kind()) &&
+        is_return(seen, chart.reference(), chart.recent(), sensor, isolation.set_aside)) {
+      returned = sensor;
+    } else {
+      const SensorFault fault = describe(seen, chart, deviation, isolation.set_aside);
+      // Setting its neighbours aside leaves a sensor less excuse than it has, if all are only out of season.
+      chart.solve(chart.window(), with(excluded, sensor));
+      if (fault.is_sharp || std::abs(chart.score(sensor)) > tuning::kAloneScore)
+        result.faults.push_back(fault);
+    }
+  }
+  // Noise has its own chart. A few samples prove nothing but one sensor's plain step.
+  const bool is_brief = chart.model().window.block == 2;
+  std::erase_if(result.faults, [&, is_alone = isolation.deviations.size() == 1](const SensorFault& fault) {
+    if (fault.fault == Fault::kStuck) return false;
+    return !is_offset(fault.fault) || (is_brief && !(is_alone && fault.is_sharp && isolation.is_rest_normal));
+  });
+  if (result.faults.empty())
+    return returned ? Diagnosis{Verdict::kReturned, {{.sensor = *returned}}} : result;
+
+  // Over long windows several instruments may well have drifted, each on its own.
+  const auto is_instrument = [&](const SensorFault& fault) {
+    if (fault.fault == Fault::kStuck || is_slow(seen, chart, fault)) return true;
+    if (result.moving.size() > result.faults.size()) return false;
+    if (result.faults.size() > 1) return fault.is_sharp && isolation.is_rest_normal;
+    return fault.is_sharp || (isolation.is_rest_normal && (fault.is_plain || chart.kind() >= Chart::kRamp));
+  };
+  const bool are_instruments = std::ranges::all_of(result.faults, is_instrument);
+  // Several sensors moving at once are a season's or a load's doing more often than a fault's.
+  const bool is_one =
+      are_instruments && (result.faults.size() == 1 || is_slow(seen, chart, result.faults.front()));
+  if (!is_one && std::abs(isolation.deviations.front().score) < tuning::kTogetherScore)
+    return {.moving = result.moving};
+  result.verdict = are_instruments ? Verdict::kSensors : Verdict::kProcess;
+  return result;
+}
+
+Diagnosis diagnose_jump(const Observations& seen, const JumpChart::Jump& jump) {
+  const SampleNumber oldest = std::max(jump.sample - tuning::kSteady, seen.history.begin());
+  const SampleNumber first = std::max(jump.sample - tuning::kJumpProof, oldest);
+  if (jump.sample - first < tuning::kLargeJumpProof) return {};
+  const PreparedMode& prepared = seen.prepared();
+  const SensorSet aside = with(seen.unscored, jump.sensor);
+  Reconstruction solver(prepared.views.precision[kChange]);
+  Eigen::ArrayXf offsets(seen.history.end - oldest);
+  Floats sample(prepared.views.width());
+  for (Index t = 0; t < offsets.size(); ++t) {
+    prepared.views.standardize(seen.history.sample(oldest + t), sample.data());
+    solver.solve(sample.data(), aside);
+    offsets[t] = sample[jump.sensor] - solver.estimate(jump.sensor);
+  }
+  const Index after = seen.history.end - jump.sample;
+  offsets -= offsets.segment(first - oldest, jump.sample - first).mean();
+  const float step = offsets.tail(after).mean();
+  offsets.tail(after) -= step;
+  const auto is_level = offsets.abs() < std::abs(step) * static_cast<float>(tuning::kStepTolerance);
+  if (!is_level.tail(seen.history.end - first).all()) return {};
+  // An analyser that holds each result steps every time, and its staying there proves nothing.
+  const auto holds_at = [&](SampleNumber number) {
+    return seen.history.reading(number, jump.sensor) == seen.history.reading(number - 1, jump.sensor);
+  };
+  if (holds_at(jump.sample - 1) && holds_at(jump.sample + 1) && !prepared.is_corroborated(jump.sensor))
+    return {};
+
+  SensorFault fault{.sensor = jump.sensor,
+                    .onset = jump.sample,
+                    .size = step * prepared.unit(jump.sensor),
+                    .is_sharp = true,
+                    .is_proven = true,
+                    .is_plain = is_level.all(),
+                    .baseline = baseline_before(seen, jump.sample)};
+  const Floats earlier = seen.average(first, jump.sample);
+  Floats moved = seen.average(jump.sample, seen.history.end);
+  if (is_return(seen, earlier, moved, jump.sensor, aside)) return {Diagnosis::Verdict::kReturned, {fault}};
+  if (const std::optional<SampleNumber> still = still_since(seen, jump.sensor); still == jump.sample)
+    return {Diagnosis::Verdict::kSensors, {{.sensor = jump.sensor, .fault = Fault::kStuck, .onset = *still}}};
+  Reconstruction level(prepared.views.precision[kLevel]);
+  const auto level_offset = [&](const Floats& average) {
+    level.solve(average.data(), aside);
+    return (average[jump.sensor] - level.estimate(jump.sensor)) * prepared.unit(jump.sensor);
+  };
+  fault.earlier_offset = level_offset(earlier);
+  // Its relatives may follow it more slowly than their changes show.
+  if ((level_offset(moved) - fault.earlier_offset) / fault.size < tuning::kPersistence) return {};
+  std::ranges::transform(moved, earlier, moved.begin(), std::minus());
+  fault.lookalikes = lookalikes_of(jump.sensor, solver.solve(moved.data(), without(aside, jump.sensor)),
+                                   prepared.size(), aside, 1);
+  return {Diagnosis::Verdict::kSensors, {fault}};
+}
+
+Diagnosis diagnose_noise(const Observations& seen) {
+  const std::optional<std::size_t> sensor = seen.noise.worst(seen.faulty);
+  if (!sensor) return {};
+  Diagnosis result{.moving = {*sensor}};
+  const SensorFault fault = describe(seen, result.moving.front(), seen.faulty, kLeastLookBack, 0);
+  if (is_offset(fault.fault) || !fault.is_sharp) return result;
+  return {Diagnosis::Verdict::kSensors, {fault}, result.moving};
+}
+
+std::vector<SensorFault> explain_score(const Observations& seen, SampleNumber since, SampleNumber depth) {
+  const PreparedMode& prepared = seen.prepared();
+  since = std::max(since, seen.history.begin());
+  OffsetChart& chart = *seen.charts.find(Chart::kInstant);
+  Floats offsets = seen.average(since, seen.history.end);
+  std::ranges::transform(offsets, chart.model().centre, offsets.begin(), std::minus());
+
+  // The candidates: the sensor with the most evidence against it, and those that have moved furthest.
+  std::size_t strongest = 0;
+  float most = 0;
+  for (std::size_t i = 0; i < prepared.size(); ++i) {
+    const float against = prepared.checked[i] * seen.scorer.evidence().against(i);
+    if (against > most && !contains(seen.unscored, i)) std::tie(strongest, most) = std::pair(i, against);
+  }
+  std::vector<SensorSet> candidates{with(seen.unscored, strongest)};
+  for (std::size_t count = most_aside(seen, seen.unscored, tuning::kMostFailingTogether); count > 0;
+       --count) {
+    const SensorSet aside = isolate(chart, offsets, seen.unscored, count, tuning::kReleaseScore).set_aside;
+    if (aside.size() > seen.unscored.size() && std::ranges::count(candidates, aside) == 0)
+      candidates.insert(candidates.begin() + (aside.size() == seen.unscored.size() + 1 ? 0 : 1), aside);
+  }
+
+  for (const SensorSet& aside : candidates) {
+    if (!Rescoring(prepared, seen.history, aside, depth).is_quiet_since(since)) continue;
+    std::vector<SensorFault> faults;
+    for (std::size_t i = seen.unscored.size(); i < aside.size(); ++i) {
+      const SensorSet lookalikes = lookalikes_of(aside[i], chart, offsets, aside);
+      const std::size_t sensor = prefer_stuck(seen, aside[i], lookalikes);
+      // An offset that only the slow average shows is too faint for its form to tell its direction.
+      const float creep = seen.scorer.evidence().sensor[kCreepChannel][sensor];
+      const bool is_faint = std::abs(creep) >= std::max(seen.scorer.evidence().against(sensor), 1.0F);
+      SensorFault& fault =
+          faults.emplace_back(describe(seen, sensor, aside, History::kDepth, is_faint ? creep : 0));
+      if (is_offset(fault.fault)) fault.lookalikes = lookalikes;
+      fault.baseline = baseline_before(seen, fault.onset);
+      fault.is_scored = true;
+    }
+    return faults;
+  }
+  return {};
+}
+
+SensorFault review(const Observations& seen, const SensorFault& fault) {
+  const SampleNumber depth = std::min(seen.now() - fault.onset + kLeastLookBack, History::kDepth);
+  SensorFault result = fault;
+  if (is_offset(fault.fault)) {
+    const SampleNumber first = std::max({fault.onset, seen.history.begin(), seen.history.end - kBaseline});
+    OffsetChart& chart = judge_of(seen, fault.baseline);
+    const Floats& reference = reference_of(seen, fault.baseline);
+    const SensorSet excluded = with(seen.faulty, fault.sensor);
+    const auto size = static_cast<float>(fault.size / seen.prepared().unit(fault.sensor));
+    // A fault that is ending fits no form. One that does not last from sample to sample may be noise.
+    if (seen.noise.score(fault.sensor) < 1 &&
+        !seen.still_shows(*seen.charts.find(Chart::kShift), reference, excluded, fault.sensor, size))
+      return fault;
+    Floats offsets = seen.average(first, seen.history.end);
+    std::ranges::transform(offsets, reference, offsets.begin(), std::minus());
+    result.lookalikes = lookalikes_of(fault.sensor, chart, offsets, excluded);
+    const bool is_new = seen.now() - fault.onset < 2 * tuning::kSteady;
+    const auto [pair, is_better] =
+        fault.is_sharp ? rival_pair(fault.sensor, chart, offsets, excluded) : RivalPair();
+    if (is_better && is_new && seen.prepared().can_accuse(pair.front())) {
+      // The charts find the second once the first is set aside.
+      chart.solve(offsets, with(with(without(excluded, fault.sensor), pair.front()), pair.back()));
+      result.sensor = pair.front();
+      result.lookalikes.clear();
+      result.size = chart.offset(result.sensor) * seen.prepared().unit(result.sensor);
+      result.earlier_offset = 0;
+      return result;
+    }
+    if (!result.lookalikes.empty() && (is_new || contains(fault.lookalikes, result.lookalikes.front()))) {
+      // With the likeliest of them aside, this sensor may have nothing left to answer for.
+      const std::size_t other = result.lookalikes.front();
+      const SensorSet instead = with(without(excluded, fault.sensor), other);
+      SensorSet theirs = lookalikes_of(other, chart, offsets, instead);
+      chart.solve(offsets, instead);
+      if (!contains(theirs, fault.sensor) && std::abs(chart.score(fault.sensor)) < tuning::kReleaseScore &&
+          seen.prepared().can_accuse(other)) {
+        result.sensor = other;
+        result.lookalikes = std::move(theirs);
+        result.size = chart.offset(other) * seen.prepared().unit(other);
+      }
+    }
+    for (const std::size_t other : pair) {
+      if (other != result.sensor && !contains(result.lookalikes, other)) result.lookalikes.push_back(other);
+    }
+  }
+  const SensorFault form = describe(seen, result.sensor, without(seen.faulty, fault.sensor), depth, 0);
+  if (is_offset(form.fault) != is_offset(fault.fault)) {
+    if (!form.is_sharp && form.fault != Fault::kStuck) return result;
+    result.size = form.size;
+    result.baseline = baseline_before(seen, form.onset);
+  } else if (is_offset(form.fault) && form.size * result.size < 0) {
+    return result;
+  }
+  if (!is_offset(form.fault)) result.lookalikes.clear();
+  result.fault = form.fault;
+  result.onset = form.onset;
+  result.is_sharp = form.is_sharp;
+  result.is_plain = form.is_plain;
+  if (!result.baseline.average.empty()) result.earlier_offset = form.earlier_offset;
+  return result;
+}
+
+Baseline baseline_before(const Observations& seen, SampleNumber onset) {
+  const SampleNumber first = std::max(seen.history.begin(), onset - kBaseline);
+  if (onset - first < kLeastBaseline) return {};
+  return {seen.average(first, onset), seen.prepared().index, (first + onset) / 2};
+}
+
+std::vector<Effect> effects_since(const Observations& seen, const Baseline& baseline, SampleNumber onset) {
+  OffsetChart& chart = *seen.charts.find(Chart::kInstant);
+  Floats offsets =
+      seen.average(std::max({onset, seen.history.begin(), seen.history.end - kBaseline}), seen.history.end);
+  std::ranges::transform(offsets, reference_of(seen, baseline), offsets.begin(), std::minus());
+  const std::size_t most = most_aside(seen, seen.faulty, kMostEffects);
+  Isolation isolation = isolate(chart, offsets, seen.faulty, most, tuning::kReleaseScore);
+  if (isolation.deviations.empty()) isolation = isolate(chart, offsets, seen.faulty, 1, 0);
+  if (isolation.deviations.size() + 1 >= kMostEffects) return broad_effects(seen, offsets, most);
+  std::vector<Effect> effects;
+  for (const auto& [sensor, score, offset] : isolation.deviations)
+    effects.push_back({sensor, offset * seen.prepared().unit(sensor)});
+  return effects;
+}
+
+}  // namespace eigenwatch

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/detect/chart_bank.h"
+#include "core/detect/data_checks.h"
+#include "core/detect/noise_chart.h"
+#include "core/detect/sample_scorer.h"
+
+namespace eigenwatch {
+
+// What a diagnosis may look at. It changes none of it: solving a chart uses only that chart's scratch space.
+struct Observations {
+  const History& history;
+  const DataChecks& data;
+  const SampleScorer& scorer;
+  const NoiseChart& noise;
+  ChartBank& charts;
+  const SensorSet& faulty;    // left out of the charts
+  const SensorSet& unscored;  // left out of the sample score: those, and the ones with an advisory
+
+  [[nodiscard]] const PreparedMode& prepared() const { return scorer.prepared(); }
+  [[nodiscard]] SampleNumber now() const { return history.now(); }
+
+  // The standardized average of the samples from `first` up to `end`, which must be in the history.
+  [[nodiscard]] Floats average(SampleNumber first, SampleNumber end) const;
+
+  // The faulty sensors, and those that this chart's newest window must leave out.
+  [[nodiscard]] SensorSet excluded_from(const OffsetChart& chart) const;
+
+  // Whether the newest samples still show this offset from `reference`, which a spike or a fault that has
+  // ended does not.
+  [[nodiscard]] bool still_shows(OffsetChart& chart, const Floats& reference, const SensorSet& excluded,
+                                 std::size_t sensor, float offset) const;
+
+  // The trusted sensors that have been outside their trained ranges for the last few samples, furthest first.
+  [[nodiscard]] SensorSet outside_range() const;
+};
+
+}  // namespace eigenwatch

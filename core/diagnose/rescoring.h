@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/detect/history.h"
+#include "core/detect/sample_scorer.h"
+#include "core/diagnose/shape.h"
+
+namespace eigenwatch {
+
+// The last samples, scored again with some sensors left out.
+class Rescoring {
+ public:
+  // It keeps the residuals of `traced`.
+  Rescoring(const PreparedMode& prepared, const History& history, const SensorSet& excluded,
+            SampleNumber depth = History::kDepth, std::optional<std::size_t> traced = std::nullopt);
+
+  [[nodiscard]] SampleNumber first() const { return first_; }
+
+  [[nodiscard]] float last_score() const { return scores_.empty() ? 0 : scores_.back(); }
+
+  // Whether the scores from this sample on are normal.
+  [[nodiscard]] bool is_quiet_since(SampleNumber since) const;
+
+  // The form of the traced sensor's departure, in its own units. `sign` is that of its offset, or 0 if it may
+  // be noise.
+  [[nodiscard]] Shape shape(double sign) const;
+
+  // As it stands after the last sample.
+  [[nodiscard]] const SampleScorer& scorer() const { return scorer_; }
+  SampleScorer take_scorer() { return std::move(scorer_); }
+
+ private:
+  SampleScorer scorer_;
+  SampleNumber first_;
+  std::optional<std::size_t> traced_;
+  std::vector<float> scores_;
+  std::vector<float> level_;  // with unit variance in health
+  std::vector<float> change_;
+};
+
+}  // namespace eigenwatch

@@ -1,0 +1,244 @@
+#include "core/diagnose/tracking.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/statistics.h"
+#include "core/tuning.h"
+
+namespace eigenwatch {
+namespace {
+
+// A healthy residual is taken to wander no further beyond this many of the slowest chart's lags.
+constexpr double kMostLags = 4;
+
+bool is_from_training(const Observations& seen, const Baseline& baseline) {
+  return baseline.average.empty() || baseline.mode != seen.prepared().index;
+}
+
+// In standard deviations.
+struct Measurement {
+  double offset;
+  double limit;  // the offset that would raise an alert by itself
+};
+
+// Solves the judge for the recent samples of `window`.
+OffsetChart& solve_since(const Observations& seen, const Baseline& baseline, const OffsetChart& window,
+                         const SensorSet& excluded) {
+  OffsetChart& judge = judge_of(seen, baseline);
+  judge.solve(window.recent(), reference_of(seen, baseline), excluded);
+  return judge;
+}
+
+Measurement measure(const Observations& seen, const Baseline& baseline, const OffsetChart& judge,
+                    const OffsetChart& window, std::size_t sensor) {
+  double limit = judge.limit(sensor);
+  if (is_difference(judge.kind())) {
+    const auto elapsed = static_cast<double>(seen.now() - baseline.sample);
+    limit *= std::sqrt(std::min(elapsed / judge.model().window.lag(), kMostLags));
+  }
+  return {judge.offset(sensor), std::max<double>(limit, window.limit(sensor)) * judge.scale(sensor)};
+}
+
+Measurement measure(const Observations& seen, const SensorFault& fault, const OffsetChart& window) {
+  const OffsetChart& judge = solve_since(seen, fault.baseline, window, seen.faulty);
+  Measurement result = measure(seen, fault.baseline, judge, window, fault.sensor);
+  if (is_from_training(seen, fault.baseline) && fault.baseline.chart == Chart::kLevel &&
+      seen.prepared().model.modes.size() == 1)
+    result.offset -= fault.earlier_offset / seen.prepared().unit(fault.sensor);
+  return result;
+}
+
+// A sensor with few relatives gives no other sign that its offset has gone.
+bool has_stepped_back(const Observations& seen, OffsetChart& chart, const SensorFault& fault, double size) {
+  if (chart.peak() < tuning::kRepairScore || chart.filter().begin() < fault.onset) return false;
+  const SensorSet excluded = seen.excluded_from(chart);
+  chart.solve(chart.window(), excluded);
+  const float step = chart.offset(fault.sensor);
+  if (step / size > -0.5 || std::abs(chart.score(fault.sensor)) < tuning::kRepairScore) return false;
+  if (!seen.still_shows(chart, chart.reference(), excluded, fault.sensor, step)) return false;
+  const Measurement left = measure(seen, fault, chart);
+  return std::abs(left.offset) < left.limit;
+}
+
+Course follow_noise(const Observations& seen, const OffsetChart& chart, SensorFault& fault) {
+  if (chart.kind() != Chart::kShift) return Course::kUnclear;
+  const float score = seen.noise.score(fault.sensor);
+  fault.noise = std::max(fault.noise, score);
+  const bool is_gone = score < tuning::kGoneShare * std::min(fault.noise, 1.0F);
+  fault.calm = is_gone ? fault.calm + chart.model().window.block : 0;
+  if (fault.calm >= tuning::kCalm) return Course::kRecovered;
+  return score > tuning::kReleaseScore ? Course::kConfirmed : Course::kUnclear;
+}
+
+// Returns whether the fault has been gone for long enough. The fainter it is, the longer that takes.
+bool count_calm(const Observations& seen, const Measurement& now, int samples, SensorFault& fault) {
+  const double size = std::abs(fault.size) / seen.prepared().unit(fault.sensor);
+  const double left = std::copysign(1.0, fault.size) * now.offset / size;
+  if (left < tuning::kGoneShare && std::abs(now.offset) < now.limit) {
+    fault.calm += samples;
+  } else if (left > 1 - tuning::kGoneShare || std::abs(now.offset) >= now.limit) {
+    fault.calm = 0;
+  }
+  const double faintness = std::max(square(now.limit / size), 1.0);
+  return static_cast<double>(fault.calm) >=
+         std::min<double>(tuning::kCalm * square(faintness), tuning::kLongestCalm);
+}
+
+Course follow_offset(const Observations& seen, OffsetChart& chart, SensorFault& fault) {
+  const double unit = seen.prepared().unit(fault.sensor);
+  const Chart kind = chart.kind();
+  if (kind == Chart::kShift && has_stepped_back(seen, chart, fault, fault.size / unit))
+    return Course::kRecovered;
+
+  Measurement now{};
+  bool judges_recovery = false;
+  const bool is_local = fault.baseline.chart == Chart::kLocal;
+  if (kind >= Chart::kLevel) {
+    // Only a fault that these charts found is measured from training. They confirm others as they would raise
+    // them.
+    chart.solve(chart.window(), seen.excluded_from(chart));
+    const float score = std::copysign(1.0F, static_cast<float>(fault.size)) * chart.score(fault.sensor);
+    if (kind == Chart::kLocal) {
+      // With curved relations an offset shows more in some regions than in others, and must go from all.
+      if (score > tuning::kReleaseScore) fault.baseline = {.chart = kind};
+      if (fault.baseline.chart != kind) return Course::kUnclear;
+      fault.calm = score > tuning::kReleaseScore ? 0 : fault.calm + chart.model().window.block;
+      return fault.calm == 0                   ? Course::kConfirmed
+             : fault.calm > tuning::kLocalCalm ? Course::kRecovered
+                                               : Course::kUnclear;
+    }
+    // Its baseline may itself have been off. A sensor that is back where training had it has recovered.
+    const double size = std::abs(fault.size) / unit;
+    if (kind == Chart::kLevel && chart.filter().begin() > fault.onset && !is_local &&
+        size > chart.limit(fault.sensor) * chart.scale(fault.sensor) &&
+        std::abs(chart.offset(fault.sensor)) < tuning::kGoneShare * chart.limit(fault.sensor))
+      return Course::kRecovered;
+    // A step that is all still there needs no allowance for an unusual plant.
+    const double left = chart.offset(fault.sensor) * unit / fault.size;
+    if (fault.is_sharp && fault.calm == 0 && std::abs(left - 1) < tuning::kGoneShare &&
+        std::abs(chart.unscaled_score(fault.sensor)) > tuning::kStepRelease)
+      return Course::kConfirmed;
+    if (kind != fault.baseline.chart || !fault.baseline.average.empty())
+      return score > tuning::kLevelRelease && fault.calm == 0 ? Course::kConfirmed : Course::kUnclear;
+    now = {chart.offset(fault.sensor), chart.limit(fault.sensor) * chart.scale(fault.sensor)};
+  } else if ((kind == Chart::kShift || kind == Chart::kRamp) && !is_local) {
+    if (chart.filter().recent_begin() < fault.onset) return Course::kConfirmed;
+    const bool is_plain =
+        std::abs(fault.size) / unit > seen.charts.find(Chart::kShift)->limit(fault.sensor) / 2;
+    if (kind == Chart::kShift && !is_plain) return Course::kUnclear;
+    judges_recovery = is_plain == (kind == Chart::kShift);
+    now = measure(seen, fault, chart);
+  } else if (kind == Chart::kDrift) {
+    chart.solve(chart.window(), seen.excluded_from(chart));
+    const bool goes_on = std::copysign(1.0, fault.size) * chart.score(fault.sensor) > tuning::kLevelRelease;
+    return goes_on && fault.calm == 0 && fault.fault == Fault::kDrift ? Course::kConfirmed : Course::kUnclear;
+  } else {
+    return Course::kUnclear;
+  }
+  if (std::isnan(now.offset)) return Course::kUnclear;
+  if (fault.size == 0) fault.size = now.offset * unit;
+  if (judges_recovery && count_calm(seen, now, chart.model().window.block, fault) &&
+      seen.noise.score(fault.sensor) < 1)
+    return Course::kRecovered;
+  const double score = now.offset / now.limit;
+  if (fault.calm > 0 ||
+      (std::copysign(1.0, fault.size) * score < tuning::kReleaseScore && std::abs(score) < 1))
+    return Course::kUnclear;
+  if (judges_recovery)
+    fault.size +=
+        (now.offset * unit - fault.size) / (std::abs(now.offset * unit) > std::abs(fault.size) ? 2 : 16);
+  const bool is_too_old =
+      !is_from_training(seen, fault.baseline) && seen.now() - fault.onset > tuning::kFollowTime;
+  return is_too_old ? Course::kUnclear : Course::kConfirmed;
+}
+
+}  // namespace
+
+OffsetChart& judge_of(const Observations& seen, const Baseline& baseline) {
+  if (is_from_training(seen, baseline)) {
+    OffsetChart* own = seen.charts.find(baseline.chart);
+    return own != nullptr ? *own : *seen.charts.find(Chart::kLevel);
+  }
+  for (const Chart kind : {Chart::kShift, Chart::kRamp}) {
+    OffsetChart& chart = *seen.charts.find(kind);
+    if (seen.now() - baseline.sample <= 2 * chart.model().window.lag()) return chart;
+  }
+  return *seen.charts.find(Chart::kDrift);
+}
+
+const Floats& reference_of(const Observations& seen, const Baseline& baseline) {
+  return is_from_training(seen, baseline) ? judge_of(seen, baseline).model().centre : baseline.average;
+}
+
+Course follow(const Observations& seen, OffsetChart& chart, SensorFault& fault) {
+  if (seen.data.record(fault.sensor).missing > 0 || seen.data.record(fault.sensor).impossible)
+    return Course::kUnclear;
+  return is_offset(fault.fault) ? follow_offset(seen, chart, fault) : follow_noise(seen, chart, fault);
+}
+
+Course follow_score(const Observations& seen, const OffsetChart& chart, SensorFault& fault) {
+  if (chart.kind() != Chart::kShift || is_missing(seen.data.clean()[fault.sensor])) return Course::kUnclear;
+  const bool is_calm = seen.scorer.evidence().against(fault.sensor) < tuning::kCalmScore;
+  fault.calm = is_calm ? fault.calm + chart.model().window.block : 0;
+  return fault.calm >= tuning::kCalm ? Course::kRecovered : Course::kUnclear;
+}
+
+bool is_repair(const Observations& seen, const SensorFault& step, const SensorFault& fault) {
+  if (!is_offset(fault.fault) || !(step.size / fault.size < -0.5)) return false;
+  OffsetChart& judge = judge_of(seen, fault.baseline);
+  judge.solve(seen.average(step.onset, seen.history.end), reference_of(seen, fault.baseline),
+              with(seen.faulty, fault.sensor));
+  const Measurement left =
+      measure(seen, fault.baseline, judge, *seen.charts.find(Chart::kInstant), fault.sensor);
+  return std::abs(left.offset) < left.limit;
+}
+
+bool stand_out(const Observations& seen, const Baseline& baseline, const std::vector<Effect>& effects) {
+  const OffsetChart& window = *seen.charts.find(Chart::kShift);
+  if (!window.filter().has_recent()) return true;
+  SensorSet excluded = seen.faulty;
+  for (const Effect& effect : effects) excluded = with(std::move(excluded), effect.sensor);
+  const auto stands_out_from = [&](const Baseline& from, double score) {
+    const OffsetChart& judge = solve_since(seen, from, window, excluded);
+    return std::ranges::any_of(effects, [&](const Effect& effect) {
+      const Measurement now = measure(seen, from, judge, window, effect.sensor);
+      return !contains(seen.faulty, effect.sensor) && std::abs(now.offset) > score * now.limit;
+    });
+  };
+  // The baseline may itself have been off.
+  return stands_out_from(baseline, tuning::kProcessRelease) && stands_out_from({}, tuning::kReturnScore);
+}
+
+std::vector<Calibration> calibrations(const Observations& seen) {
+  const PreparedMode& prepared = seen.prepared();
+  std::vector<Calibration> result(prepared.size());
+  OffsetChart* level = seen.charts.find(Chart::kLevel);
+  if (level == nullptr || !level->filter().is_ready()) return result;
+  const auto for_known = [&](OffsetChart& chart, const auto& take) {
+    const SensorSet excluded = seen.excluded_from(chart);
+    chart.solve(chart.recent(), chart.reference(), excluded);
+    for (std::size_t i = 0; i < result.size(); ++i) {
+      // A sensor that has just recovered still has its fault in the window.
+      const bool is_stale = contains(excluded, i) && !contains(seen.faulty, i);
+      if (prepared.model.sensors[i].related() && seen.data.record(i).missing == 0 && !is_stale)
+        take(result[i], i);
+    }
+  };
+  for_known(*level, [&](Calibration& one, std::size_t i) {
+    one.offset = level->offset(i) * prepared.unit(i);
+    one.uncertainty = 2 * level->limit(i) * level->scale(i) / level->model().limit * prepared.unit(i);
+  });
+  for (const Chart kind : {Chart::kRamp, Chart::kDrift}) {
+    OffsetChart& chart = *seen.charts.find(kind);
+    if (!chart.filter().is_full()) continue;
+    for_known(chart, [&](Calibration& one, std::size_t i) {
+      // The ramp chart's short windows give a rate only where it stands out.
+      if (kind == Chart::kRamp && std::abs(chart.score(i)) < tuning::kReleaseScore) return;
+      one.rate = chart.offset(i) * prepared.unit(i) / chart.model().window.lag();
+    });
+  }
+  return result;
+}
+
+}  // namespace eigenwatch

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "core/diagnose/findings.h"
+#include "core/diagnose/observations.h"
+
+// Following a fault for as long as it lasts. Its offset is measured from where the plant stood before it,
+// against what a healthy sensor could have done in the time since.
+namespace eigenwatch {
+
+enum class Course {
+  kUnclear,    // it can be neither confirmed nor ruled out
+  kConfirmed,  // it stands out from ordinary movement
+  kRecovered,
+};
+
+// Call with each chart that has a new window. Keeps the fault's size and its calm up to date.
+Course follow(const Observations& seen, OffsetChart& chart, SensorFault& fault);
+
+// The same for a fault that only the sample score has seen, and that is too faint for the charts to follow.
+Course follow_score(const Observations& seen, const OffsetChart& chart, SensorFault& fault);
+
+// Whether this step of the faulty sensor has taken its offset away.
+bool is_repair(const Observations& seen, const SensorFault& step, const SensorFault& fault);
+
+// Whether any of these sensors still stands out from where it was at the baseline.
+bool stand_out(const Observations& seen, const Baseline& baseline, const std::vector<Effect>& effects);
+
+// The chart whose relations hold over the time since the baseline, and the vector that it compares with.
+OffsetChart& judge_of(const Observations& seen, const Baseline& baseline);
+const Floats& reference_of(const Observations& seen, const Baseline& baseline);
+
+// A sensor's offset from the model, and how fast that is changing, in its own units. NaN while unknown.
+struct Calibration {
+  double offset = kNoValue;
+  double uncertainty = kNoValue;  // twice its standard error
+  double rate = kNoValue;         // in each sample
+};
+
+std::vector<Calibration> calibrations(const Observations& seen);
+
+}  // namespace eigenwatch

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/monitor/state.h"
+
+namespace eigenwatch {
+
+// Passes each sample through the parts that watch one asset under one model: data checks, the sample score,
+// the charts, and the rules for alerts. Each part owns its state, and only this class connects them.
+class AssetMonitor {
+ public:
+  AssetMonitor(std::string asset, std::shared_ptr<const PreparedModel> prepared);
+  AssetMonitor(const AssetMonitor&) = delete;
+
+  // These append to `events`.
+  Assessment step(const Sample& sample, Duration silence_limit, std::vector<Event>& events);
+  void check_silence(Duration quiet, Duration limit, std::vector<Event>& events);
+  void begin_rebaseline(std::size_t sensor, std::vector<Event>& events);
+  void maintain(SensorSet sensors, std::vector<Event>& events);
+  void stand_down(const std::string& reason, std::vector<Event>& events);
+
+  // Goes on from another model's monitor. Alerts that this model cannot follow are cleared there.
+  void take_over(AssetMonitor& old, std::vector<Event>& events);
+
+  void skip_to(SampleNumber next, Time last_time);
+  bool recall(Alert alert);
+  void excuse_silence(bool is_excused) { timing_.excuse_gap(is_excused); }
+
+  Textbook textbook() { return scorer_.textbook(data_.clean()); }
+
+  [[nodiscard]] Observations observations();
+  [[nodiscard]] const AlertSet& alerts() const { return alerts_; }
+  [[nodiscard]] const DataChecks& data() const { return data_; }
+  [[nodiscard]] const SensorSet& maintained() const { return maintained_; }
+  [[nodiscard]] const std::vector<Rebaselining>& rebaselining() const { return rebaselining_; }
+  [[nodiscard]] std::optional<Time> last_time() const { return timing_.state().last_time; }
+  [[nodiscard]] SampleNumber next_sample() const { return history_.end; }
+  [[nodiscard]] bool is_stopped() const { return gate_.stopped || gate_.restarted; }
+  [[nodiscard]] bool has_readings() const;
+
+  [[nodiscard]] MonitorState state() const;
+  void restore(MonitorState saved);
+
+ private:
+  [[nodiscard]] const Model& model() const { return *prepared_->model; }
+  [[nodiscard]] const PreparedMode& mode() const { return *prepared_->modes[modes_.current()]; }
+  ChartBank& charts();
+
+  void restart();
+  bool follow_mode_column(Time time);
+  bool is_changing_mode();
+  Activity watch(Time time, bool follows);
+  void judge(Time time);
+  void judge_chart(OffsetChart& chart);
+  void judge_jump(const JumpChart::Jump& jump);
+  void act_on(const Diagnosis& diagnosis, OffsetChart* chart);
+  void report(SensorFault fault, Severity severity);
+  void follow_exclusions();
+  void measure_baselines();
+  [[nodiscard]] Assessment assess(Activity activity);
+  void withdraw(std::string_view why);
+  void publish(Time time, Duration interval, std::vector<Event>& events);
+
+  std::shared_ptr<const PreparedModel> prepared_;
+  TimingAlerts timing_;
+  RunningGate gate_;
+  ModeTracker modes_;
+  DataChecks data_;
+  History history_;
+  SampleScorer scorer_;
+  NoiseChart noise_;
+  JumpChart jumps_;
+  RelationsChart relations_;
+  std::vector<std::unique_ptr<ChartBank>> banks_;  // for each mode, once the asset has been in it
+  AssetAlerts asset_;
+  AlertSet alerts_;
+  std::vector<Rebaselining> rebaselining_;
+  SensorSet maintained_;
+
+  float score_ = 0;
+  std::uint64_t revision_ = 0;  // of the alerts, when the next two were noted
+  SensorSet unscored_;          // as the scorer last had them
+  SensorSet troubled_;          // the sensors whose readings in the charts are in doubt
+};
+
+}  // namespace eigenwatch

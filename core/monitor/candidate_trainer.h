@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/monitor/monitor.h"
+#include "core/train/trainer.h"
+#include "core/train/trainer_state.h"
+
+namespace eigenwatch {
+
+// Gathers live samples for the next candidate model, while the model in service stays as it is. An accused
+// sensor's readings are replaced by estimates, so that its fault is not learnt.
+class CandidateTrainer {
+ public:
+  struct Lesson {
+    std::size_t samples = 0;
+    double forget = 0;
+    bool accept_all = false;                     // a person has said that what the asset does now is normal
+    std::optional<std::size_t> accepted_sensor;  // and that this accused sensor is, too
+  };
+
+  CandidateTrainer(const std::shared_ptr<const Model>& prior, Lesson lesson);
+
+  // Call with each sample, after the monitor has taken it. A fault begins before its alert, so samples count
+  // only once those after them have raised none.
+  void observe(const Sample& sample, const Monitor& monitor);
+
+  [[nodiscard]] const Lesson& lesson() const { return lesson_; }
+  [[nodiscard]] std::size_t gathered() const { return trainer_.rows(); }
+  [[nodiscard]] bool is_ready() const { return gathered() >= lesson_.samples; }
+  [[nodiscard]] Model finish() const { return trainer_.finish(); }
+
+  // Whether the last sample was left out, for a warning on the process or on the asset's data.
+  [[nodiscard]] bool is_paused() const { return is_paused_; }
+
+  // The samples on probation are not kept: nothing shows what came after them.
+  [[nodiscard]] const TrainerState& state() const { return trainer_.state(); }
+  void restore(TrainerState saved) { trainer_.restore(std::move(saved)); }
+
+ private:
+  void replace_accused(const Monitor& monitor, std::span<double> sample) const;
+
+  Lesson lesson_;
+  Trainer trainer_;
+  std::vector<Time> times_;  // a ring of the samples on probation
+  std::vector<double> values_;
+  std::size_t clear_run_ = 0;
+  SensorSet accused_;
+  bool is_paused_ = false;
+};
+
+}  // namespace eigenwatch

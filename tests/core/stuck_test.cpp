@@ -1,0 +1,79 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "tests/support/plant_data.h"
+
+namespace eigenwatch::test {
+namespace {
+
+constexpr Index kTraining = 4000;
+
+// Fits on the first rows of the plant with one more tag, and watches as many again.
+Outcome watch_with(const std::function<double(Index)>& tag) {
+  const Rows rows = with_column(simulate(11, 2 * kTraining), tag);
+  return watch(rows.bottomRows(kTraining), prepare(train(rows.topRows(kTraining))));
+}
+
+void expect_no_stuck_alert(const Outcome& outcome) {
+  for (const Event& event : outcome.events)
+    EXPECT_FALSE(!event.suspects.empty() && event.suspects[0].fault == Fault::kStuck) << event.summary;
+}
+
+double noise(Index row) {
+  static const Rows rows = gaussian(12, 2 * kTraining, 1);
+  return rows(row, 0);
+}
+
+TEST(Holding, ATagAtRestAsInTrainingIsNotStuck) {
+  expect_no_stuck_alert(watch_with([](Index row) {
+    const bool rests = row % 500 < 60 || (row > 5000 && row < 7000);
+    return rests ? -1.7857 : 5 + noise(row);
+  }));
+}
+
+TEST(Holding, AValueClippedAtItsDailyPeakIsNotStuck) {
+  expect_no_stuck_alert(watch_with([](Index row) {
+    const double swing = row < kTraining ? 10.2 : 20;
+    return std::min(10.0, swing * std::sin(2 * std::numbers::pi * row / 288) + 0.1 * noise(row));
+  }));
+}
+
+TEST(Holding, ABatchLevelIsNotStuck) {
+  expect_no_stuck_alert(watch_with([](Index row) {
+    const Index length = row < kTraining ? 100 : 500;
+    const Index batch = row / length;
+    return 50 + 10 * noise(batch) + (row % length < 50 ? noise(row) : 0);
+  }));
+}
+
+TEST(Holding, ATagThatMovesOnlyInStepsIsNotStuck) {
+  expect_no_stuck_alert(watch_with([](Index row) { return 20 + noise(std::min<Index>(row, 5000) / 15); }));
+}
+
+TEST(Holding, ALivelyTagThatStopsIsStuck) {
+  const Outcome outcome = watch_with([](Index row) { return row < 6000 ? 20 + noise(row) : 20.25; });
+  ASSERT_EQ(outcome.alerts().size(), 1) << outcome.story();
+  EXPECT_EQ(outcome.alerts()[0].suspects[0].fault, Fault::kStuck);
+}
+
+TEST(Holding, AProbeThatDiedInTrainingIsNoSetPoint) {
+  const Rows plant = simulate(11, 2 * kTraining);
+  const Outcome outcome =
+      watch_with([&](Index row) { return row < 1500 ? plant(row, 0) + 0.2 * noise(row) : 0; });
+  ASSERT_EQ(outcome.alerts().size(), 1) << outcome.story();
+  EXPECT_EQ(outcome.alerts()[0].suspects[0].sensor, "extra1");
+  EXPECT_GE(outcome.alerts()[0].severity, Severity::kWarning);
+}
+
+TEST(Holding, AConstantThatKeepsMovingIsAWarning) {
+  const Outcome outcome =
+      watch_with([](Index row) { return row < 5000 ? 3 : 3 + 0.05 * (row - 5000) + noise(row); });
+  ASSERT_EQ(outcome.alerts().size(), 1) << outcome.story();
+  EXPECT_EQ(outcome.alerts()[0].severity, Severity::kWarning);
+  EXPECT_FALSE(outcome.cleared_at(outcome.alerts()[0]));
+}
+
+}  // namespace
+}  // namespace eigenwatch::test
