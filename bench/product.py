@@ -37,6 +37,29 @@ class Replay:
             known |= {"cleared": True} if event["event"] == "cleared" else event
         return list(found.values())
 
+    def alarms(self) -> list[tuple[slice, Event]]:
+        """The rows for which each warning or critical event stood."""
+        spans, following = [], {event["id"]: len(self.scores) for event in self.events}
+        for event in reversed(self.events):
+            if event["event"] != "cleared" and event["severity"] != "advisory":
+                spans.append((slice(event["row"], following[event["id"]]), event))
+            following[event["id"]] = event["row"]
+        return spans
+
+    def under_alarm(self) -> Array:
+        flags = np.zeros(len(self.scores), bool)
+        for rows, _ in self.alarms():
+            flags[rows] = True
+        return flags
+
+    def naming(self, sensor: int, among: int = 1) -> Array:
+        """The rows in which an alarm on an instrument had this sensor among its first suspects."""
+        flags = np.zeros(len(self.scores), bool)
+        for rows, event in self.alarms():
+            if event["cause"] in ("sensor", "data"):
+                flags[rows] |= f"s{sensor}" in [suspect["sensor"] for suspect in event["suspects"][:among]]
+        return flags
+
     def accused(self) -> dict[str, Event]:
         """The first alert that ends up naming each sensor."""
         naming = [alert for alert in self.alerts() if alert["cause"] in ("sensor", "data") and alert["suspects"]]
@@ -46,11 +69,11 @@ class Replay:
 class Product:
     binary = "eigenwatch"
 
-    def __init__(self, rows: Array, period: int, *options: str) -> None:
-        """Sensors are called s0, s1 and so on, and rows are `period` seconds apart."""
+    def __init__(self, rows: Array, period: float, *options: str, steps: Array | None = None) -> None:
+        """Sensors are called s0, s1 and so on. Rows are `period` seconds apart, or at these `steps` of it."""
         self.scratch = tempfile.TemporaryDirectory()
-        self.period = period
-        self.call("fit", "-", "--out", "model.json", *options, log=self.to_csv(rows))
+        self.period = np.timedelta64(round(1000 * period), "ms")
+        self.call("fit", "-", "--out", "model.json", *options, log=self.to_csv(rows, steps))
 
     def call(self, *arguments: str, log: str = "") -> str:
         done = subprocess.run([self.binary, *arguments], cwd=self.scratch.name, input=log, capture_output=True, text=True)
@@ -58,15 +81,18 @@ class Product:
             sys.exit(done.stderr)
         return done.stdout
 
-    def to_csv(self, rows: Array) -> str:
+    def to_csv(self, rows: Array, steps: Array | None = None) -> str:
         lines = ["time," + ",".join(f"s{i}" for i in range(rows.shape[1]))]
-        for number, row in enumerate(rows.tolist()):
-            lines.append(f"{EPOCH + number * self.period}Z," + ",".join(f"{value:.8g}" for value in row))
+        times = EPOCH + self.period * (np.arange(len(rows)) if steps is None else steps)
+        for time, row in zip(times, rows.tolist()):
+            lines.append(f"{time}Z," + ",".join(f"{value:.8g}" for value in row))
         return "\n".join(lines) + "\n"
 
-    def replay(self, rows: Array) -> Replay:
-        table = self.call("replay", "-", "--model", "model.json", "--scores", "-", "--alerts", "a.jsonl", log=self.to_csv(rows))
+    def replay(self, rows: Array, first: int = 0) -> Replay:
+        """The rows begin `first` periods after training did."""
+        log = self.to_csv(rows, first + np.arange(len(rows)))
+        table = self.call("replay", "-", "--model", "model.json", "--scores", "-", "--alerts", "a.jsonl", log=log)
         events = [json.loads(line) for line in Path(self.scratch.name, "a.jsonl").read_text().splitlines()]
         for event in events:
-            event["row"] = int((np.datetime64(event["time"][:-1]) - EPOCH).astype(int)) // self.period
+            event["row"] = int((np.datetime64(event["time"][:-1]) - EPOCH) // self.period) - first
         return Replay(np.genfromtxt(table.splitlines(), delimiter=",", names=True, usecols=range(1, 6)), events)

@@ -5,7 +5,7 @@ usage: quality.py EIGENWATCH DATA_FOLDER [SEED]
 
 import json
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -70,7 +70,7 @@ def tennessee_eastman(plant: Plant, faults: list[Array]) -> None:
 
 def skab(data: Path) -> None:
     runs = [table(path, ";") for path in sorted(data.glob("skab/[ov]*/*.csv"))]
-    said = np.concatenate([Product(run[:400, :8], 1).replay(run[400:, :8]).anomalous for run in runs])
+    said = np.concatenate([Product(run[:400, :8], 1).replay(run[400:, :8], 400).anomalous for run in runs])
     truth = np.concatenate([run[400:, 8] > 0 for run in runs])
     print(f"SKAB: F1 {2 * (said & truth).sum() / (said.sum() + truth.sum()):.3f} at {percent(said[~truth])} false alarms")
 
@@ -92,12 +92,13 @@ def sensor_faults(plants: dict[str, Plant], seed: int) -> None:
     for name, (training, later, period) in plants.items():
         product, rng, sigma = Product(training, period), np.random.default_rng(seed), training.std(0)
         named, in_time = [], []
-        for start in rng.integers(len(later) - END, size=25):
+        for start in rng.integers(len(later) - END, size=25).tolist():
             clean = later[start : start + END]
-            before = product.replay(clean).accused()
+            first = len(training) + start
+            before = product.replay(clean, first).accused()
             for kind in ("bias", "drift", "stuck", "noise"):
                 sensor = int(rng.choice(np.flatnonzero(sigma > 0)))
-                after = product.replay(inject(clean, sensor, kind, sigma[sensor], rng)).accused()
+                after = product.replay(inject(clean, sensor, kind, sigma[sensor], rng), first).accused()
                 named.append(after.keys() - before.keys() == {f"s{sensor}"})
                 in_time.append(named[-1] and after[f"s{sensor}"]["raised"] < RECOVERY)
                 if not named[-1]:
@@ -109,7 +110,7 @@ def sensor_faults(plants: dict[str, Plant], seed: int) -> None:
                 if kind == "bias":
                     error = abs(suspect["estimate"] - clean[alert["row"], sensor])
                     pooled["estimate halves a bias"].append(error < sigma[sensor])
-        normal = product.replay(later)
+        normal = product.replay(later, len(training))
         print(f"{name}: named {percent(named)}, before the fault ended {percent(in_time)};", end=" ")
         print(f"normal time under alert {percent(normal.alert)}, anomalous {percent(normal.anomalous)}")
     print("Of those named: " + ", ".join(f"{key} {percent(flags)}" for key, flags in pooled.items()))
@@ -118,23 +119,15 @@ def sensor_faults(plants: dict[str, Plant], seed: int) -> None:
 def bibmon(data: Path) -> None:
     """Trained on its authors' rows. They mark a fault in tag100 on 2018-01-02, from 06:00 to 09:00."""
     rows, training_end = table(data / "bibmon/real_process_data.csv"), 2305
-    run = Product(rows[144:training_end], 300).replay(rows[training_end:])
+    run = Product(rows[144:training_end], 300).replay(rows[training_end:], training_end - 144)
     first, last = (((9 * 24 + hour) * 12) - training_end for hour in (6, 9))
     print("BibMon")
     for event in run.events:
         if first <= event["row"] <= last:
             suspects = [suspect["sensor"].replace("s", "tag") for suspect in event["suspects"][:2]]
             print(f"  {5 * (event['row'] - first)} min into the fault: {event['event']} {event['cause']} {suspects}")
-    print(f"  under alert before it {percent(run.alert[:first])}, after it {percent(run.alert[last + 1 :])},", end=" ")
-    print(f"outside it {percent(np.delete(run.alert, range(first, last + 1)))}")
-
-
-def short_fit(data: Path) -> None:
-    month, year = 30 * 24, 365 * 24
-    rows = table(data / "ett/ETTh1.csv")
-    print("Transformer, fitted on 30 days, over the following year")
-    run = Product(rows[:month], HOUR).replay(rows[month : month + year])
-    print(f"  under alert {percent(run.alert)}, alerts {dict(Counter(alert['cause'] for alert in run.alerts()))}")
+    for name, flags in (("alert", run.alert), ("alarm", run.under_alarm())):
+        print(f"  under {name} before it {percent(flags[:first])}, after it {percent(flags[last + 1 :])}")
 
 
 def main(binary: str, folder: str, seed: str = "0") -> None:
@@ -148,7 +141,6 @@ def main(binary: str, folder: str, seed: str = "0") -> None:
     skab(data)
     sensor_faults({"Tennessee Eastman": long} | real_plants(data), int(seed))
     bibmon(data)
-    short_fit(data)
 
 
 if __name__ == "__main__":
