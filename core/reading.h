@@ -28,6 +28,11 @@ inline SensorSet with(SensorSet set, std::size_t sensor) {
   return set;
 }
 
+inline SensorSet united(SensorSet set, const SensorSet& more) {
+  for (const std::size_t sensor : more) set = with(std::move(set), sensor);
+  return set;
+}
+
 inline SensorSet without(SensorSet set, std::size_t sensor) {
   std::erase(set, sensor);
   return set;

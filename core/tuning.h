@@ -202,7 +202,7 @@ inline constexpr double kSuddenMisfit = 0.2;
 inline constexpr int kMostSetAside = 4;
 inline constexpr double kSetAsideScore = 0.5;
 inline constexpr int kSudden = 96;  // an offset that has built up within this long came on suddenly
-// A gradual offset must score this much even with the other suspects among its witnesses.
+// A gradual offset must score this much even with the other suspects still trusted.
 inline constexpr double kAloneScore = 0.7;
 // What several sensors that move at once must score before anything is said.
 inline constexpr double kTogetherScore = 2;

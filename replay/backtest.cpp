@@ -16,7 +16,7 @@ void Claims::note(const std::vector<Event>& events) {
     if (event.change == Change::kCleared || is_notice) {
       by_id_.erase(event.id);
     } else {
-      by_id_[event.id] = {event.cause, is_on_sensor ? event.suspects.front().sensor : "", event.severity};
+      by_id_[event.id] = {is_on_sensor ? event.suspects.front().sensor : "", event.severity};
     }
   }
 }

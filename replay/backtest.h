@@ -15,7 +15,6 @@ namespace eigenwatch {
 class Claims {
  public:
   struct Claim {
-    Cause cause = Cause::kSensor;
     std::string sensor;  // the first suspect of an alert on a sensor or its data
     Severity severity = Severity::kAdvisory;
   };

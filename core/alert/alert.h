@@ -80,6 +80,10 @@ struct Alert {
 
   [[nodiscard]] Cause cause() const;
 
+  [[nodiscard]] bool is_on_instruments() const {
+    return as<SensorFault>() != nullptr || as<DataFault>() != nullptr;
+  }
+
   // Whether it holds its sensors to be faulty, so that the others' estimates do not use them.
   [[nodiscard]] bool excludes() const {
     return is_active() &&

@@ -61,8 +61,8 @@ bool is_precursor(const Observations& seen, const Alert& alert, Severity severit
 }
 
 // Raises or escalates the asset's alert, and merges its precursors into it.
-Alert& open(const Observations& seen, Severity severity, SampleNumber onset, bool is_abrupt,
-            SensorSet involved, AlertSet& alerts) {
+void open(const Observations& seen, Severity severity, SampleNumber onset, bool is_abrupt, SensorSet involved,
+          AlertSet& alerts) {
   Alert* existing = alerts.find<AssetChange>();
   // A sudden change that began with a warning on one sensor is no less serious.
   const auto warned = [&](const Alert& alert) {
@@ -81,10 +81,8 @@ Alert& open(const Observations& seen, Severity severity, SampleNumber onset, boo
     onset = std::min(onset, fault->onset);
     onset_time = std::min(onset_time, alert.onset);
   }
-  if (existing != nullptr && existing->is_active()) {
-    for (const std::size_t sensor : existing->as<AssetChange>()->involved)
-      involved = with(std::move(involved), sensor);
-  }
+  if (existing != nullptr && existing->is_active())
+    involved = united(std::move(involved), existing->as<AssetChange>()->involved);
   if (existing != nullptr && existing->is_active() && seen.now() - existing->raised < History::kDepth) {
     onset = std::min(onset, existing->raised);
     onset_time = std::min(onset_time, existing->onset);
@@ -96,7 +94,6 @@ Alert& open(const Observations& seen, Severity severity, SampleNumber onset, boo
                               severity, onset_time, seen.now(), existing);
   for (Alert* precursor : merged) alerts.supersede(*precursor, alert);
   describe(seen, severity, onset, *alert.as<AssetChange>());
-  return alert;
 }
 
 void follow(const Observations& seen, float score, const Misfit& misfit, Alert& alert, AlertSet& alerts) {
@@ -119,14 +116,15 @@ void follow(const Observations& seen, float score, const Misfit& misfit, Alert& 
   if (change.calm >= (is_gradual ? tuning::kGradualCalm : tuning::kAssetCalm))
     return alerts.recover(alert, now);
 
-  if (!is_warning && severity_of(seen, misfit, alerts) > Severity::kAdvisory) {
-    open(seen, severity_of(seen, misfit, alerts), now - 2 * kStride, true, {}, alerts);
+  const Severity severity = severity_of(seen, misfit, alerts);
+  if (!is_warning && severity > Severity::kAdvisory) {
+    open(seen, severity, now - 2 * kStride, true, {}, alerts);
   } else if (is_warning && now - alert.confirmed > tuning::kProcessLapse) {
     describe(seen, Severity::kAdvisory, alert.raised, change);
     alerts.set_severity(alert, Severity::kAdvisory);
-  } else if (severity_of(seen, misfit, alerts) > alert.severity) {
+  } else if (severity > alert.severity) {
     describe(seen, alert.severity, alert.raised, change);
-    alerts.set_severity(alert, severity_of(seen, misfit, alerts));
+    alerts.set_severity(alert, severity);
   } else if (now >= alert.next_review && change.calm == 0) {
     alert.next_review =
         now + std::clamp<SampleNumber>(now - alert.raised, tuning::kFirstReview, tuning::kLongestReview);
@@ -272,13 +270,12 @@ bool absorb(const Observations& seen, OffsetChart* chart, const Diagnosis& diagn
   for (const SensorFault& fault : diagnosis.faults) involved.push_back(fault.sensor);
   if (is_disturbed) {
     // A first look at a step may have taken it for the process.
-    SensorSet aside = seen.unscored;
-    for (const std::size_t sensor : involved) aside = with(std::move(aside), sensor);
+    const SensorSet aside = united(seen.unscored, involved);
     const bool was_this = are_sensors && first.is_sharp && seen.now() - asset->raised < tuning::kSteady &&
                           Rescoring(seen.prepared(), seen.history, aside).is_quiet_since(first.onset);
     if (was_this || is_own_fault(chart, diagnosis, *asset)) return false;
     if (is_quick) change->moved = seen.now();
-    for (const std::size_t sensor : involved) change->involved = with(std::move(change->involved), sensor);
+    change->involved = united(std::move(change->involved), involved);
     asset->confirmed = seen.now();
     if (asset->severity > Severity::kAdvisory) return true;
   } else if (are_sensors) {

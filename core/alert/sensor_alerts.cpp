@@ -39,7 +39,7 @@ void review_if_due(const Observations& seen, Alert& alert, SensorFault& fault, A
 
 }  // namespace
 
-Alert& accuse(const Observations& seen, SensorFault fault, Severity severity, AlertSet& alerts) {
+void accuse(const Observations& seen, SensorFault fault, Severity severity, AlertSet& alerts) {
   Alert* existing = alerts.find<SensorFault>(fault.sensor);
   if (existing != nullptr && existing->is_active()) {
     // An offset that has grown, or come to show in the sample score, still dates from its onset.
@@ -63,15 +63,15 @@ Alert& accuse(const Observations& seen, SensorFault fault, Severity severity, Al
       existing->confirmed = seen.now();
       alerts.set_severity(*existing, std::max(severity, existing->severity));
       alerts.refresh();
-      return *existing;
+      return;
     }
     if (is_same && is_offset(known.fault) && existing->was_warning) {
       // Only the way to measure it is new.
       const SampleNumber raised = existing->raised;
       fault.lookalikes = known.lookalikes;
-      Alert& alert = alerts.raise(std::move(fault), severity, existing->onset, seen.now(), existing);
-      alert.raised = raised;
-      return alert;
+      alerts.raise(std::move(fault), severity, existing->onset, seen.now(), existing);
+      existing->raised = raised;
+      return;
     }
   }
   // An advisory on a sensor that cannot be told from this one was the first sign of the same fault.
@@ -82,7 +82,7 @@ Alert& accuse(const Observations& seen, SensorFault fault, Severity severity, Al
       existing = &alert;
   }
   const Time onset = time_of(seen, fault.onset);
-  return alerts.raise(std::move(fault), severity, onset, seen.now(), existing);
+  alerts.raise(std::move(fault), severity, onset, seen.now(), existing);
 }
 
 bool follow_step(const Observations& seen, const SensorFault& step, AlertSet& alerts) {

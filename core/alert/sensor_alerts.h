@@ -7,7 +7,7 @@
 namespace eigenwatch {
 
 // Raises the fault, or gives the sensor's open alert this diagnosis.
-Alert& accuse(const Observations& seen, SensorFault fault, Severity severity, AlertSet& alerts);
+void accuse(const Observations& seen, SensorFault fault, Severity severity, AlertSet& alerts);
 
 // Takes a step of a sensor that is under an alert. Returns false if it is a new fault.
 bool follow_step(const Observations& seen, const SensorFault& step, AlertSet& alerts);

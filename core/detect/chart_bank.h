@@ -56,8 +56,6 @@ class ChartBank {
     return eigenwatch::ageing(prepared_.model, state_.last_time, newest_);
   }
 
-  [[nodiscard]] const PreparedMode& prepared() const { return prepared_; }
-
   [[nodiscard]] State state() const;
 
   // Throws an Error if `saved` is of another model.

@@ -23,8 +23,7 @@ struct Evidence {
 // 1 for each sensor that is checked against the others, else 0.
 Floats checked_sensors(const std::vector<Sensor>& sensors);
 
-// Widens the limits of the sensors that lose a relative for good, as the ControlCharts does while one is
-// absent.
+// Widens the limits of the sensors that lose a relative for good, as scoring does while one is absent.
 void widen_for_loss(const Views& before, const Views& after, Limits& limits);
 
 // A mode's limits, ready for scoring. Immutable.

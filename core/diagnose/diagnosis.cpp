@@ -114,8 +114,8 @@ bool is_return(const Observations& seen, const Floats& before, const Floats& now
   return std::abs(after - level.offset(sensor)) < tuning::kGoneShare * std::abs(after - earlier);
 }
 
-// A change in many sensors leaves none as a witness, so that many sets of them explain it equally well. The
-// least change that explains it is the part outside the retained components.
+// A change in many sensors leaves too few to measure against, so that many sets of them explain it equally
+// well. The least change that explains it is the part outside the retained components.
 std::vector<Effect> broad_effects(const Observations& seen, const Floats& offsets, std::size_t most) {
   const PreparedMode& prepared = seen.prepared();
   const Pca& pca = prepared.mode.pca;
@@ -271,8 +271,7 @@ std::vector<SensorFault> explain_score(const Observations& seen, SampleNumber si
   const PreparedMode& prepared = seen.prepared();
   since = std::max(since, seen.history.begin());
   OffsetChart& chart = *seen.charts.find(Chart::kInstant);
-  Floats offsets = seen.average(since, seen.history.end);
-  std::ranges::transform(offsets, chart.model().centre, offsets.begin(), std::minus());
+  const Floats offsets = seen.offsets_since(since, chart.model().centre);
 
   // The candidates: the sensor with the most evidence against it, and those that have moved furthest.
   std::size_t strongest = 0;
@@ -322,8 +321,7 @@ SensorFault review(const Observations& seen, const SensorFault& fault) {
     if (seen.noise.score(fault.sensor) < 1 &&
         !seen.still_shows(*seen.charts.find(Chart::kShift), reference, excluded, fault.sensor, size))
       return fault;
-    Floats offsets = seen.average(first, seen.history.end);
-    std::ranges::transform(offsets, reference, offsets.begin(), std::minus());
+    const Floats offsets = seen.offsets_since(first, reference);
     result.lookalikes = lookalikes_of(fault.sensor, chart, offsets, excluded);
     const bool is_new = seen.now() - fault.onset < 2 * tuning::kSteady;
     const auto [pair, is_better] =
@@ -379,9 +377,8 @@ Baseline baseline_before(const Observations& seen, SampleNumber onset) {
 
 std::vector<Effect> effects_since(const Observations& seen, const Baseline& baseline, SampleNumber onset) {
   OffsetChart& chart = *seen.charts.find(Chart::kInstant);
-  Floats offsets =
-      seen.average(std::max({onset, seen.history.begin(), seen.history.end - kBaseline}), seen.history.end);
-  std::ranges::transform(offsets, reference_of(seen, baseline), offsets.begin(), std::minus());
+  const Floats offsets = seen.offsets_since(
+      std::max({onset, seen.history.begin(), seen.history.end - kBaseline}), reference_of(seen, baseline));
   const std::size_t most = most_aside(seen, seen.faulty, kMostEffects);
   Isolation isolation = isolate(chart, offsets, seen.faulty, most, tuning::kReleaseScore);
   if (isolation.deviations.empty()) isolation = isolate(chart, offsets, seen.faulty, 1, 0);

@@ -13,6 +13,12 @@ namespace {
 
 constexpr std::size_t kMostCandidates = 8;
 
+// Of the chart's last solve.
+std::optional<std::size_t> worst_beyond(const OffsetChart& chart, float least_score) {
+  const std::optional<std::size_t> worst = chart.worst();
+  return worst && std::abs(chart.unscaled_score(*worst)) >= least_score ? worst : std::nullopt;
+}
+
 // Two faults can make a healthy neighbour of both look worst. With both aside it is no longer needed, or
 // another explains more in its place.
 void reconsider(OffsetChart& chart, const Floats& vector, SensorSet& aside, std::size_t first,
@@ -20,8 +26,7 @@ void reconsider(OffsetChart& chart, const Floats& vector, SensorSet& aside, std:
   for (std::size_t turns = aside.size() - first; turns > 0; --turns) {
     aside.erase(aside.begin() + static_cast<std::ptrdiff_t>(first));
     chart.solve(vector, aside);
-    const std::optional<std::size_t> worst = chart.worst();
-    if (worst && std::abs(chart.unscaled_score(*worst)) >= least_score) aside.push_back(*worst);
+    if (const auto worst = worst_beyond(chart, least_score)) aside.push_back(*worst);
   }
   chart.solve(vector, aside);
 }
@@ -79,10 +84,7 @@ Isolation isolate(OffsetChart& chart, const Floats& vector, const SensorSet& exc
                   float least_score) {
   Isolation result{.set_aside = excluded};
   SensorSet& aside = result.set_aside;
-  const auto next = [&]() -> std::optional<std::size_t> {
-    const std::optional<std::size_t> worst = chart.worst();
-    return worst && std::abs(chart.unscaled_score(*worst)) >= least_score ? worst : std::nullopt;
-  };
+  const auto next = [&] { return worst_beyond(chart, least_score); };
   chart.solve(vector, aside);
   for (auto worst = next(); worst && aside.size() < excluded.size() + most; worst = next()) {
     aside.push_back(*worst);

@@ -27,10 +27,14 @@ Floats Observations::average(SampleNumber first, SampleNumber end) const {
   return result;
 }
 
-SensorSet Observations::excluded_from(const OffsetChart& chart) const {
-  SensorSet result = faulty;
-  for (const std::size_t sensor : chart.excluded()) result = with(std::move(result), sensor);
+Floats Observations::offsets_since(SampleNumber first, const Floats& reference) const {
+  Floats result = average(first, history.end);
+  std::ranges::transform(result, reference, result.begin(), std::minus());
   return result;
+}
+
+SensorSet Observations::excluded_from(const OffsetChart& chart) const {
+  return united(faulty, chart.excluded());
 }
 
 bool Observations::still_shows(OffsetChart& chart, const Floats& reference, const SensorSet& excluded,

@@ -23,6 +23,9 @@ struct Observations {
   // The standardized average of the samples from `first` up to `end`, which must be in the history.
   [[nodiscard]] Floats average(SampleNumber first, SampleNumber end) const;
 
+  // The average from `first` on, less `reference`.
+  [[nodiscard]] Floats offsets_since(SampleNumber first, const Floats& reference) const;
+
   // The faulty sensors, and those that this chart's newest window must leave out.
   [[nodiscard]] SensorSet excluded_from(const OffsetChart& chart) const;
 

@@ -28,7 +28,6 @@ class Rescoring {
   [[nodiscard]] Shape shape(double sign) const;
 
   // As it stands after the last sample.
-  [[nodiscard]] const SampleScorer& scorer() const { return scorer_; }
   SampleScorer take_scorer() { return std::move(scorer_); }
 
  private:

@@ -3,7 +3,6 @@
 #include "core/tuning.h"
 
 namespace eigenwatch {
-namespace {}  // namespace
 
 Model bare_model(const std::vector<std::string>& names, const std::vector<bool>& lively, Duration period) {
   const Index size = std::ssize(names);

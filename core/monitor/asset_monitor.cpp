@@ -333,9 +333,7 @@ void AssetMonitor::withdraw(std::string_view why) {
   for (const std::size_t sensor : sensors) {
     for (Alert& alert : alerts_.all()) {
       auto* data = alert.as<DataFault>();
-      if ((data == nullptr && alert.as<SensorFault>() == nullptr) || !alert.is_open() ||
-          !contains(alert.sensors(), sensor))
-        continue;
+      if (!alert.is_on_instruments() || !alert.is_open() || !contains(alert.sensors(), sensor)) continue;
       if (alert.sensors().size() == 1) {
         alerts_.clear(alert, fmt::format("{} {}.", model().sensors[sensor].label(), why));
       } else {
@@ -430,9 +428,8 @@ void AssetMonitor::skip_to(SampleNumber next, Time last_time) {
 }
 
 bool AssetMonitor::recall(Alert alert) {
-  const bool is_about_sensors = alert.as<SensorFault>() != nullptr || alert.as<DataFault>() != nullptr;
   const SensorSet sensors = alert.sensors();
-  if (is_about_sensors &&
+  if (alert.is_on_instruments() &&
       std::ranges::any_of(sensors, [&](std::size_t i) { return alerts_.is_withdrawn(i); }))
     return false;
   if (alert.raised > history_.end) return false;

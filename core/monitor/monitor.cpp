@@ -150,8 +150,8 @@ Learnable Monitor::learnable() const {
   for (const Alert& alert : parts_->alerts().all()) {
     if (const auto* fault = alert.as<SensorFault>(); fault != nullptr && alert.is_active())
       result.accused = with(std::move(result.accused), fault->sensor);
-    const bool is_on_sensors = alert.as<SensorFault>() != nullptr || alert.as<DataFault>() != nullptr;
-    if (alert.is_active() && !is_on_sensors && alert.severity > Severity::kAdvisory) result.is_normal = false;
+    if (alert.is_active() && !alert.is_on_instruments() && alert.severity > Severity::kAdvisory)
+      result.is_normal = false;
   }
   // Too few are left to stand in for the rest.
   if (2 * result.accused.size() > prepared_->modes.front()->views.related) result.is_normal = false;

@@ -12,7 +12,7 @@ namespace eigenwatch {
 struct Region {
   Floats centre;
   Precision precision;
-  float penalty = 0;  // its part of misfit() that is the same for every sample
+  float penalty = 0;  // the part of its misfit that is the same for every sample
 
   Region(const Factor& rows, const Views& views);
 };

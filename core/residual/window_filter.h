@@ -44,7 +44,6 @@ class WindowFilter {
   [[nodiscard]] SampleNumber begin() const { return start_of(used() - 1); }
   [[nodiscard]] SampleNumber recent_begin() const { return start_of(recent_blocks() - 1); }
 
-  [[nodiscard]] const ChartWindow& window() const { return window_; }
   [[nodiscard]] const State& state() const { return state_; }
 
   // Throws an Error if `saved` is of another window or width.

@@ -10,7 +10,6 @@
 #include "core/tuning.h"
 
 namespace eigenwatch {
-namespace {}  // namespace
 
 bool shows_false_alarms(const Model& model, const Mode& mode) {
   return mode.pca.rows * model.false_alarm_rate >= 1 &&

@@ -143,7 +143,7 @@ class Calibrator {
            distance_allowance(channel.view);
   }
 
-  // With every bound at 1, the charts gives the averages in their own units.
+  // With every bound at 1, the charts give the averages in their own units.
   void set_bounds() {
     const ControlCharts charts(limits_, related_, false);
     const Index rows = held_out_.rows();

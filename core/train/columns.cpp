@@ -42,7 +42,7 @@ bool stands_apart(double code, const std::vector<double>& readings) {
 struct Movement {
   std::size_t ups = 0;
   std::size_t downs = 0;
-  std::set<double> values;  // up to one more than tuning::kMostSetPoints
+  std::set<double> values;  // up to one more than kMostSetPoints
 
   explicit Movement(const std::vector<double>& readings) {
     for (std::size_t i = 0; i < readings.size(); ++i) {
