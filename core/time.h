@@ -26,4 +26,9 @@ inline Duration elapsed(Time from, Time to) {
   return Duration(difference);
 }
 
+// How many whole periods fit in `span`, or 0 if there is no period.
+constexpr SampleNumber samples_in(Duration span, Duration period) {
+  return period > Duration::zero() ? span / period : 0;
+}
+
 }  // namespace eigenwatch

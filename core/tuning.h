@@ -102,9 +102,9 @@ inline constexpr double kExtrapolationPower = 0.4;
 
 inline constexpr double kShiftLimit = 7;
 inline constexpr double kRampLimit = 5.5;
-inline constexpr double kDriftLimit = 5;
+inline constexpr double kDriftLimit = 4.25;
 inline constexpr double kInstantLimit = 10;
-inline constexpr double kLevelLimit = 4.5;
+inline constexpr double kLevelLimit = 4;
 inline constexpr double kLocalLimit = 8;
 // With more sensors than this they widen, so that the asset as a whole is as quiet.
 inline constexpr double kSensorsForLimits = 20;
@@ -116,9 +116,8 @@ inline constexpr int kLongLevelWindows = 8;
 // Held-out stretches are at least so many windows long, and each fold gets at most so many.
 inline constexpr double kWindowsPerStretch = 4;
 inline constexpr int kMostTurns = 4;
-// A spread is at least kLeastSpread. With this many windows it is as wide as the kTailShare quantile
-// suggests, which for normal noise lies at kTailOfNormal.
-inline constexpr double kWindowsForTail = 150;
+// A spread is at least kLeastSpread. That of short windows is as wide as the kTailShare quantile suggests,
+// which for normal noise lies at kTailOfNormal.
 inline constexpr double kLeastSpread = 0.7;
 inline constexpr double kTailShare = 0.998;
 inline constexpr double kTailOfNormal = 3.1;
@@ -131,7 +130,7 @@ inline constexpr double kOwnSpread = 0.7;
 // Limits on averages widen by (1 + kAgeingRate * age) to this power, up to kOldestAge, where the age is in
 // lengths of the training period.
 inline constexpr double kAgeingPower = 0.3;
-inline constexpr double kAgeingRate = 8;
+inline constexpr double kAgeingRate = 14;
 inline constexpr double kOldestAge = 12;
 // Limits on changes widen with the sensor's recent variance: over this long, and by this share of it. One
 // window counts as no more than kLargestVariance times the usual.
@@ -182,13 +181,10 @@ inline constexpr double kNoiseAdvisory = 0.75;
 // one.
 inline constexpr double kProcessLimit = 3;
 inline constexpr double kCriticalProcess = 2;
-// The usual misfit follows the plant over this long, up to kMisfitAllowance times the trained one, aged.
+// The usual misfit follows the plant over this long.
 inline constexpr double kMisfitMemory = 1000;
-inline constexpr double kMisfitAllowance = 3;
-// The rise is the recent misfit over the usual. The usual learns from no greater rise than these: in normal
-// running, and under a process warning.
-inline constexpr double kRiseLearntNormal = 3;
-inline constexpr double kRiseLearnt = 1.5;
+// The rise is the recent misfit over the usual. The usual learns from no greater rise than this.
+inline constexpr double kRiseLearnt = 3;
 // The rise that makes a change abrupt, and the one that shows the process to be disturbed.
 inline constexpr double kAbruptRise = 2.5;
 inline constexpr double kProcessRise = 4;
@@ -206,8 +202,8 @@ inline constexpr int kSudden = 96;  // an offset that has built up within this l
 inline constexpr double kAloneScore = 0.7;
 // What several sensors that move at once must score before anything is said.
 inline constexpr double kTogetherScore = 2;
-// More sensors than this failing at once are the process.
-inline constexpr int kMostFailingTogether = 3;
+// A limit widens by this times the share of the sensor's variance that faulty sensors used to explain.
+inline constexpr double kLostWidening = 0.5;
 // In twice the log-likelihood: odds of 20 to 1. A sensor with less of a lead over another is named with it.
 inline constexpr double kClearLead = 6;
 inline constexpr double kLeadShare = 0.02;  // of the evidence, which the lead must also exceed
@@ -235,8 +231,8 @@ inline constexpr double kPlainShare = 0.05;
 inline constexpr double kLevelSpread = 1.5;
 inline constexpr double kLevelShare = 0.1;
 inline constexpr double kNoisy = 1.3;  // times the usual variance
-inline constexpr double kAlternation =
-    0.25;                              // how negatively successive changes of noise correlate, at least
+// How negatively successive changes of noise correlate, at least.
+inline constexpr double kAlternation = 0.25;
 inline constexpr double kSharp = 4;    // standard deviations in one sample
 inline constexpr double kSpike = 7.5;  // times the typical residual
 
@@ -256,8 +252,6 @@ inline constexpr double kStepRelease = 0.7;
 // After this long the samples before its onset no longer confirm it, as the plant has moved on too.
 inline constexpr int kFollowTime = 256;
 inline constexpr int kLapse = 32;
-// A step stays a warning for this long at least.
-inline constexpr int kSharpLapse = 96;
 // The same for a process warning.
 inline constexpr double kProcessRelease = 0.5;
 inline constexpr int kProcessLapse = 64;
@@ -265,20 +259,14 @@ inline constexpr int kProcessLapse = 64;
 inline constexpr int kCoincidence = 128;
 // How long the plant must have been steady for a change to stand apart from what came before.
 inline constexpr int kSteady = 48;
-// A sensor is on the move if it scores this, and this share of the one that scores most.
-inline constexpr double kMovingScore = 1;
-inline constexpr double kMovingShare = 0.4;
 // Under a process warning, how often to ask whether one sensor alone is left.
 inline constexpr int kSuccessor = 16;
-// No process takes a reading this many trained ranges outside the range in one step.
-inline constexpr double kGross = 2;
 // Diagnoses are reviewed at doubling intervals.
 inline constexpr int kFirstReview = 8;
 inline constexpr int kLongestReview = 2048;
-// An offset is gone when it is down to this share, for kCalm samples, or longer if it is faint.
+// An offset is gone when it is down to this share, for kCalm samples.
 inline constexpr double kGoneShare = 0.4;
 inline constexpr int kCalm = 12;
-inline constexpr int kLongestCalm = 512;
 inline constexpr int kLocalCalm = 1024;  // where local models judge it
 // A step back of this score, and half the offset or more, is a repair.
 inline constexpr double kRepairScore = 0.5;

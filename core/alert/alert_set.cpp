@@ -25,8 +25,7 @@ std::string_view topic_of(const Alert& alert) {
 
 // People, not samples, decide what counts as soon after, so on a fast asset it takes more of them.
 SampleNumber at_least_seconds(int count, Duration period) {
-  return period > Duration::zero() ? std::max<SampleNumber>(count, std::chrono::seconds(count) / period)
-                                   : count;
+  return std::max<SampleNumber>(count, samples_in(std::chrono::seconds(count), period));
 }
 
 SampleNumber linger_after(SampleNumber interval, SampleNumber linger, Duration period) {
@@ -188,6 +187,11 @@ void AlertSet::restore(State saved) {
   }
   state_ = std::move(saved);
   refresh();
+}
+
+Alert* process_warning(AlertSet& alerts) {
+  Alert* alert = alerts.find<AssetChange>();
+  return alert != nullptr && alert->is_active() && alert->severity > Severity::kAdvisory ? alert : nullptr;
 }
 
 }  // namespace eigenwatch

@@ -67,6 +67,7 @@ class AlertSet {
 
   // Sensors that a person has taken out of service. They count as faulty, and raise nothing.
   void set_withdrawn(SensorSet sensors);
+  [[nodiscard]] const SensorSet& withdrawn() const { return withdrawn_; }
   [[nodiscard]] bool is_withdrawn(std::size_t sensor) const { return contains(withdrawn_, sensor); }
 
   // The related sensors that the offset charts leave out, and those that the sample score does.
@@ -106,5 +107,8 @@ class AlertSet {
   std::uint64_t revision_ = 0;
   bool has_changes_ = false;
 };
+
+// The active alert on the asset, if it is a warning or worse.
+Alert* process_warning(AlertSet& alerts);
 
 }  // namespace eigenwatch

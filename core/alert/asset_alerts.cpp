@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/diagnose/rescoring.h"
+#include "core/alert/sensor_alerts.h"
 #include "core/diagnose/tracking.h"
 #include "core/tuning.h"
 
@@ -64,13 +64,6 @@ bool is_precursor(const Observations& seen, const Alert& alert, Severity severit
 void open(const Observations& seen, Severity severity, SampleNumber onset, bool is_abrupt, SensorSet involved,
           AlertSet& alerts) {
   Alert* existing = alerts.find<AssetChange>();
-  // A sudden change that began with a warning on one sensor is no less serious.
-  const auto warned = [&](const Alert& alert) {
-    return alert.excludes() && is_precursor(seen, alert, Severity::kCritical) &&
-           seen.now() - alert.raised < tuning::kSteady;
-  };
-  if (is_abrupt && std::ranges::any_of(alerts.all(), warned))
-    severity = std::max(severity, Severity::kWarning);
   Time onset_time = seen.history.time(onset);
   std::vector<Alert*> merged;
   for (Alert& alert : alerts.all()) {
@@ -96,6 +89,16 @@ void open(const Observations& seen, Severity severity, SampleNumber onset, bool 
   describe(seen, severity, onset, *alert.as<AssetChange>());
 }
 
+// A fault that began under a process warning was measured from samples that were not normal.
+void recover(Alert& asset, SampleNumber now, AlertSet& alerts) {
+  for (Alert& alert : alerts.all()) {
+    auto* fault = alert.as<SensorFault>();
+    if (fault != nullptr && asset.severity > Severity::kAdvisory && fault->baseline.sample >= asset.raised)
+      fault->baseline = {};
+  }
+  alerts.recover(asset, now);
+}
+
 void follow(const Observations& seen, float score, const Misfit& misfit, Alert& alert, AlertSet& alerts) {
   AssetChange& change = *alert.as<AssetChange>();
   const SampleNumber now = seen.now();
@@ -107,14 +110,13 @@ void follow(const Observations& seen, float score, const Misfit& misfit, Alert& 
     ++change.calm;
   }
   if (now % kStride != 0) return;
-  if (is_warning && (misfit.score > tuning::kProcessRelease || misfit.rise > tuning::kProcessRise ||
-                     stand_out(seen, change.baseline, change.effects))) {
+  if (is_warning && (misfit.score > tuning::kProcessRelease || stand_out(seen, change.baseline, change.effects))) {
     alert.confirmed = now;
     change.calm = std::min<std::int64_t>(change.calm, tuning::kAssetCalm / 2);
   }
   const bool is_gradual = (!change.is_abrupt || change.driver_outside) && !is_warning;
   if (change.calm >= (is_gradual ? tuning::kGradualCalm : tuning::kAssetCalm))
-    return alerts.recover(alert, now);
+    return recover(alert, now, alerts);
 
   const Severity severity = severity_of(seen, misfit, alerts);
   if (!is_warning && severity > Severity::kAdvisory) {
@@ -138,46 +140,43 @@ void follow(const Observations& seen, float score, const Misfit& misfit, Alert& 
 }
 
 // A sensor that fails as an upset ends would keep that alert standing, and hide under it.
-std::vector<SensorFault> successor(const Observations& seen, AlertSet& alerts) {
-  Alert* warning = process_warning(alerts);
-  if (warning == nullptr || seen.now() % tuning::kSuccessor != 0 ||
-      seen.now() - warning->raised < 2 * tuning::kSuccessor)
-    return {};
-  std::vector<SensorFault> faults = explain_score(seen, seen.now() - tuning::kSuccessor, tuning::kSuccessor);
-  if (faults.size() != 1 || !is_offset(faults.front().fault) ||
-      !seen.prepared().can_accuse(faults.front().sensor))
-    return {};
-  SensorFault& fault = faults.front();
-  const AssetChange& change = *warning->as<AssetChange>();
-  if (!fault.is_sharp && seen.now() - change.moved < 2 * tuning::kSteady) return {};
+void look_for_successor(const Observations& seen, Alert& warning, AlertSet& alerts) {
+  if (seen.now() % tuning::kSuccessor != 0 || seen.now() - warning.raised < 2 * tuning::kSuccessor) return;
+  const std::vector<SensorFault> faults =
+      explain_score(seen, seen.now() - tuning::kSuccessor, tuning::kSuccessor);
+  if (faults.size() != 1 || !is_offset(faults.front().fault)) return;
+  const SensorFault& fault = faults.front();
   OffsetChart& level = *seen.charts.find(Chart::kLevel);
   level.solve(seen.average(seen.history.end - tuning::kSuccessor, seen.history.end), level.model().centre,
               with(seen.faulty, fault.sensor));
-  if (std::abs(level.score(fault.sensor)) < 1) return {};
-  fault = {.sensor = fault.sensor,
-           .lookalikes = fault.lookalikes,
-           .onset = std::max(fault.onset, seen.now() - 2 * tuning::kSuccessor),
-           .size = level.offset(fault.sensor) * seen.prepared().unit(fault.sensor),
-           .is_sharp = fault.is_sharp,
-           .is_scored = true};
-  alerts.recover(*warning, seen.now());
-  return faults;
+  if (std::abs(level.score(fault.sensor)) < 1) return;
+  const double size = level.offset(fault.sensor) * seen.prepared().unit(fault.sensor);
+  if (fault.is_sharp) {
+    recover(warning, seen.now(), alerts);
+    accuse(seen, {.sensor = fault.sensor, .lookalikes = fault.lookalikes, .onset = fault.onset, .size = size,
+                  .is_sharp = true, .is_scored = true}, Severity::kWarning, alerts);
+  } else if (warning.sensors() != SensorSet{fault.sensor}) {
+    // Without a step of its own it may be what the process left behind.
+    warning.as<AssetChange>()->effects = {{fault.sensor, size}};
+    alerts.update(warning);
+  }
 }
 
-// Instruments fail one at a time. Whether another sensor has only just gone wrong, or is on the move in this
-// chart, without a proven step of its own.
-bool has_company(const Observations& seen, OffsetChart* chart, const SensorFault& fault,
-                 const AlertSet& alerts) {
-  if (chart != nullptr) chart->solve(chart->window(), with(seen.excluded_from(*chart), fault.sensor));
+// Instruments fail one at a time. Whether one that is not `involved` has only just gone wrong, without a proven
+// step of its own.
+bool has_company(const Observations& seen, const SensorSet& involved, const AlertSet& alerts) {
   return std::ranges::any_of(alerts.all(), [&](const Alert& alert) {
     const auto* other = alert.as<SensorFault>();
-    if (other == nullptr || other->is_proven || other->sensor == fault.sensor ||
-        contains(fault.lookalikes, other->sensor))
-      return false;
-    const bool is_moving = chart != nullptr && is_difference(chart->kind()) && alert.is_active() &&
-                           std::abs(chart->score(other->sensor)) > tuning::kSetAsideScore;
-    return is_moving || seen.now() - alert.raised < tuning::kCoincidence;
+    return other != nullptr && !other->is_proven && !contains(involved, other->sensor) &&
+           seen.now() - alert.raised < tuning::kCoincidence;
   });
+}
+
+// Outside the trained range the relations themselves may be off, so only a step is surely a sensor's.
+bool may_be_extrapolation(const Observations& seen, const SensorFault& fault) {
+  if (fault.is_sharp || fault.fault == Fault::kStuck) return false;
+  const SensorSet outside = seen.outside_range();
+  return !outside.empty() && (outside != SensorSet{fault.sensor} || !seen.prepared().is_corroborated(fault.sensor));
 }
 
 // While the process is off, training no longer says what a sensor should read. But one that moves alone,
@@ -195,19 +194,15 @@ bool is_own_fault(const OffsetChart* chart, const Diagnosis& diagnosis, const Al
 
 }  // namespace
 
-Alert* process_warning(AlertSet& alerts) {
-  Alert* alert = alerts.find<AssetChange>();
-  return alert != nullptr && alert->is_active() && alert->severity > Severity::kAdvisory ? alert : nullptr;
-}
-
-std::vector<SensorFault> AssetAlerts::review(const Observations& seen, float score, const Misfit& misfit,
-                                             bool is_jump_waiting, AlertSet& alerts) {
+std::vector<SensorFault> AssetAlerts::review(const Observations& seen, float score, const Misfit& misfit, bool is_jump_waiting,
+                         AlertSet& alerts) {
   const SampleNumber now = seen.now();
   if (Alert* alert = alerts.find<AssetChange>(); alert != nullptr && alert->is_active()) {
     reset();
     follow(seen, score, misfit, *alert, alerts);
-    return score > 1 && misfit.score < tuning::kProcessRelease ? successor(seen, alerts)
-                                                               : std::vector<SensorFault>();
+    if (score > 1 && misfit.score < tuning::kProcessRelease && process_warning(alerts) != nullptr)
+      look_for_successor(seen, *alert, alerts);
+    return {};
   }
   if (is_idle()) state_.since = now;
   const double push =
@@ -218,26 +213,29 @@ std::vector<SensorFault> AssetAlerts::review(const Observations& seen, float sco
     return {};
   }
 
-  // Outside the trained range the relations themselves may be off, so only a plain step is a sensor's.
   std::vector<SensorFault> faults = explain_score(seen, state_.since);
-  const SensorSet outside = seen.outside_range();
-  const bool are_sensors = !faults.empty() && std::ranges::all_of(faults, [&](const SensorFault& fault) {
-    if (!seen.prepared().can_accuse(fault.sensor)) return false;
-    if (fault.is_sharp || fault.fault == Fault::kStuck) return true;
-    if (faults.size() > 1) return false;
-    return without(outside, fault.sensor).empty() &&
-           (outside.empty() || seen.prepared().is_corroborated(fault.sensor));
-  });
+  if (!faults.empty() && may_be_extrapolation(seen, faults.front())) faults.clear();
   // The jump chart is about to say whether it is a step, and so a warning.
-  if (are_sensors && is_jump_waiting) return {};
-  if (!are_sensors)
-    open(seen, severity_of(seen, misfit, alerts), state_.since, misfit.rise > tuning::kAbruptRise, {},
-         alerts);
+  if (!faults.empty() && is_jump_waiting) return {};
+  if (faults.empty())
+    open(seen, severity_of(seen, misfit, alerts), state_.since, misfit.rise > tuning::kAbruptRise, {}, alerts);
   reset();
-  return are_sensors ? faults : std::vector<SensorFault>();
+  return faults;
 }
 
-bool absorb(const Observations& seen, OffsetChart* chart, const Diagnosis& diagnosis, const Misfit& misfit,
+void replace_if_explained(std::size_t sensor, const Rescoring& without_it, SampleNumber end, AlertSet& alerts) {
+  Alert* asset = alerts.find<AssetChange>();
+  Alert* fresh = alerts.find<DataFault>(sensor);
+  if (fresh == nullptr || !fresh->is_active()) fresh = alerts.find<SensorFault>(sensor);
+  if (asset == nullptr || !asset->is_active() || fresh == nullptr || !fresh->change) return;
+  // Or an alert's id would pass to a sensor that it never named.
+  if (!contains(asset->sensors(), sensor)) return;
+  if (without(asset->as<AssetChange>()->involved, sensor).empty() &&
+      without_it.is_quiet_since(std::max(asset->raised, end - History::kDepth / 4)))
+    alerts.supersede(*asset, *fresh);
+}
+
+bool absorb(const Observations& seen, const OffsetChart* chart, const Diagnosis& diagnosis, const Misfit& misfit,
             AlertSet& alerts) {
   Alert* asset = alerts.find<AssetChange>();
   AssetChange* change = asset != nullptr && asset->is_active() ? asset->as<AssetChange>() : nullptr;
@@ -252,10 +250,7 @@ bool absorb(const Observations& seen, OffsetChart* chart, const Diagnosis& diagn
   }
   const SensorFault& first = diagnosis.faults.front();
   const bool are_sensors = diagnosis.verdict == Diagnosis::Verdict::kSensors;
-  // No process holds a reading still, or takes it so far in one step.
-  const bool is_gross = first.is_proven && seen.prepared().model.sensors[first.sensor].outside(
-                                               seen.data.clean()[first.sensor]) > tuning::kGross;
-  if (are_sensors && (first.fault == Fault::kStuck || is_gross)) return false;
+  if (are_sensors && first.fault == Fault::kStuck) return false;  // no process holds a reading still
 
   // Outside the trained range the relations bend, so only a change that outlasts the plant's own swings
   // counts.
@@ -279,11 +274,10 @@ bool absorb(const Observations& seen, OffsetChart* chart, const Diagnosis& diagn
     asset->confirmed = seen.now();
     if (asset->severity > Severity::kAdvisory) return true;
   } else if (are_sensors) {
-    const bool is_slow_fault = chart != nullptr && is_slow(seen, *chart, first);
     // What the process moved earlier may stay where it was left.
-    const bool is_left_behind =
-        !(first.is_proven && first.is_plain) && change != nullptr && contains(change->involved, first.sensor);
-    if (!is_left_behind && (first.is_proven || is_slow_fault || !has_company(seen, chart, first, alerts)))
+    const bool is_left_behind = !(first.is_proven && first.is_plain) && change != nullptr && contains(change->involved, first.sensor);
+    if (!is_left_behind && (first.is_proven || (chart != nullptr && is_slow(seen, *chart, first)) ||
+        !has_company(seen, united(involved, first.lookalikes), alerts)))
       return false;
   }
   if (!is_extrapolating(seen, alerts)) open(seen, Severity::kWarning, first.onset, true, involved, alerts);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "core/alert/alert_set.h"
 #include "core/detect/relations_chart.h"
 #include "core/diagnose/diagnosis.h"
+#include "core/diagnose/rescoring.h"
 
 namespace eigenwatch {
 
@@ -18,9 +18,9 @@ class AssetAlerts {
     SampleNumber since = 0;  // when that began
   };
 
-  // Returns the sensors that explain the sample score.
-  std::vector<SensorFault> review(const Observations& seen, float score, const Misfit& misfit,
-                                  bool is_jump_waiting, AlertSet& alerts);
+  // Puts a high sample score down to the asset, or else to the sensor faults that it returns.
+  std::vector<SensorFault> review(const Observations& seen, float score, const Misfit& misfit, bool is_jump_waiting,
+              AlertSet& alerts);
 
   [[nodiscard]] bool is_idle() const { return state_.excess == 0; }
   void reset() { state_.excess = 0; }
@@ -34,10 +34,10 @@ class AssetAlerts {
 
 // Whether the faults that a chart has found are the process's doing, in which case they join its alert.
 // There is no chart for a jump.
-bool absorb(const Observations& seen, OffsetChart* chart, const Diagnosis& diagnosis, const Misfit& misfit,
+bool absorb(const Observations& seen, const OffsetChart* chart, const Diagnosis& diagnosis, const Misfit& misfit,
             AlertSet& alerts);
 
-// The active alert on the asset, if it is a warning or worse.
-Alert* process_warning(AlertSet& alerts);
+// Call when `sensor` has just been left out. If that has made the rest normal, its alert replaces the asset's.
+void replace_if_explained(std::size_t sensor, const Rescoring& without_it, SampleNumber end, AlertSet& alerts);
 
 }  // namespace eigenwatch

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/alert/asset_alerts.h"
 #include "core/diagnose/diagnosis.h"
 #include "core/diagnose/tracking.h"
 #include "core/tuning.h"
@@ -78,7 +77,7 @@ void accuse(const Observations& seen, SensorFault fault, Severity severity, Aler
   for (Alert& alert : alerts.all()) {
     const auto* known = alert.as<SensorFault>();
     if (existing == nullptr && known != nullptr && alert.is_active() && !alert.excludes() &&
-        (contains(known->lookalikes, fault.sensor) || contains(fault.lookalikes, known->sensor)))
+        contains(known->lookalikes, fault.sensor))
       existing = &alert;
   }
   const Time onset = time_of(seen, fault.onset);
@@ -95,13 +94,6 @@ bool follow_step(const Observations& seen, const SensorFault& step, AlertSet& al
     return alert->excludes();
   alerts.recover(*alert, seen.now());
   return true;
-}
-
-void drop_baselines_since(SampleNumber first, AlertSet& alerts) {
-  for (Alert& alert : alerts.all()) {
-    auto* fault = alert.as<SensorFault>();
-    if (fault != nullptr && fault->baseline.sample >= first) fault->baseline = {};
-  }
 }
 
 void follow_sensors(const Observations& seen, OffsetChart& chart, AlertSet& alerts) {
@@ -130,8 +122,7 @@ void follow_sensors(const Observations& seen, OffsetChart& chart, AlertSet& aler
             ? tuning::kLocalCalm
             : std::max(seen.charts.find(slowest)->model().window.block,
                        is_difference(judge.kind()) ? 0 : judge.model().window.block);
-    if (seen.now() - alert.confirmed > tuning::kLapse + interval &&
-        seen.now() - alert.raised > (fault->is_sharp ? tuning::kSharpLapse : 0))
+    if (seen.now() - alert.confirmed > tuning::kLapse + interval)
       alerts.set_severity(alert, Severity::kAdvisory);
     if (process_warning(alerts) == nullptr) review_if_due(seen, alert, *fault, alerts);
   }

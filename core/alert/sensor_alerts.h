@@ -15,7 +15,4 @@ bool follow_step(const Observations& seen, const SensorFault& step, AlertSet& al
 // Call with each chart that has a new window.
 void follow_sensors(const Observations& seen, OffsetChart& chart, AlertSet& alerts);
 
-// Measures from training again those faults that were measured from samples since `first`, as in an upset.
-void drop_baselines_since(SampleNumber first, AlertSet& alerts);
-
 }  // namespace eigenwatch

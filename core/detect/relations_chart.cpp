@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/statistics.h"
 #include "core/tuning.h"
 
 namespace eigenwatch {
@@ -47,21 +46,16 @@ void RelationsChart::add(const SampleScorer& scorer, const SensorSet& excluded) 
       kMisfitWeight * (std::min(distance / usual_distance / std::max(reach, 1.0F), most) - state_.recent);
 }
 
-void RelationsChart::learn(const ChartBank& charts, bool is_process_off) {
+void RelationsChart::learn(bool is_process_off) {
   state_.count += kStride;
   const auto weight = static_cast<float>(kStride / std::min<double>(state_.count, tuning::kMisfitMemory));
-  const float distance =
-      state_.count <= tuning::kSteady
-          ? state_.recent_distance
-          : std::min(state_.recent_distance,
-                     static_cast<float>(is_process_off ? tuning::kRiseLearnt : tuning::kRiseLearntNormal) *
-                         state_.usual_distance);
+  const float most = state_.count <= tuning::kSteady
+                         ? HUGE_VALF
+                         : static_cast<float>(tuning::kRiseLearnt) * state_.usual_distance;
+  const float distance = std::min(state_.recent_distance, most);
   state_.usual_distance = std::max(state_.usual_distance + weight * (distance - state_.usual_distance), 1.0F);
   if (is_process_off) return;
   state_.usual = std::max(state_.usual + weight * (state_.recent - state_.usual), 1.0F);
-  if (state_.usual > tuning::kMisfitAllowance)
-    state_.usual = static_cast<float>(
-        std::min<double>(state_.usual, tuning::kMisfitAllowance * square(charts.ageing())));
 }
 
 Misfit RelationsChart::misfit(const PreparedMode& prepared) const {

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 
-#include "core/detect/chart_bank.h"
 #include "core/detect/sample_scorer.h"
 
 namespace eigenwatch {
@@ -29,8 +28,8 @@ class RelationsChart {
   // Call with the sample scored.
   void add(const SampleScorer& scorer, const SensorSet& excluded);
 
-  // Lets the usual misfit follow the recent one, as far as a model of their age may be off.
-  void learn(const ChartBank& charts, bool is_process_off);
+  // Lets the usual misfit follow the recent one.
+  void learn(bool is_process_off);
 
   void forget() {
     state_.recent = state_.usual;

@@ -97,6 +97,52 @@ SensorFault describe(const Observations& seen, OffsetChart& chart, const Deviati
   return fault;
 }
 
+// `step` as a fault of each of these sensors, if they all did step then, and the rest are normal without them.
+std::vector<SensorFault> as_steps_of(const Observations& seen, const SensorFault& step, const SensorSet& sensors) {
+  std::vector<SensorFault> faults;
+  for (const std::size_t sensor : sensors) {
+    const SensorFault form = describe(seen, sensor, united(seen.faulty, sensors), seen.now() - step.onset + kLeastLookBack, 0);
+    if (!form.is_sharp || !is_offset(form.fault) || std::abs(form.onset - step.onset) > tuning::kSameOnset ||
+        !seen.prepared().can_accuse(sensor))
+      return {};
+    SensorFault& fault = faults.emplace_back(step);
+    std::tie(fault.sensor, fault.size, fault.earlier_offset) = std::tie(sensor, form.size, form.earlier_offset);
+    fault.lookalikes.clear();
+  }
+  const Rescoring rest(seen.prepared(), seen.history, united(seen.unscored, sensors));
+  return rest.is_quiet_since(step.onset) ? faults : std::vector<SensorFault>();
+}
+
+// Steps in two sensors at once can look much like one in a third. Returns the two that explain this step best,
+// if both did step. Another pair that explains about as much is named with them.
+std::vector<SensorFault> weigh_pairs(const Observations& seen, SensorFault step) {
+  const PreparedMode& prepared = seen.prepared();
+  const SampleNumber first = std::max(seen.history.begin(), step.onset - kLeastLookBack);
+  if (!step.is_sharp || !is_offset(step.fault) || step.baseline.average.empty() || step.onset - first < kLeastBaseline)
+    return {step};
+  // Samples that are alike count for less, and those before the step have an error of their own.
+  const double memory = prepared.mode.profiles[step.sensor].memory;
+  const auto samples = static_cast<double>((seen.history.end - step.onset) * (step.onset - first)) /
+                       static_cast<double>(seen.history.end - first);
+  const std::optional<BestPairs> pairs = best_pairs(step.sensor, prepared.views.precision[kLevel],
+      seen.offsets_since(step.onset, seen.average(first, step.onset)), {}, std::max(samples * (1 - memory) / (1 + memory), 1.0));
+  if (!pairs) return {step};
+  const auto& [own, rival] = *pairs;
+  const bool is_clear = std::abs(own.left - rival.left) > std::max(tuning::kClearLead, pairs->best().left);
+  const bool is_rival_better = rival.left < own.left;
+  std::vector<SensorFault> faults = is_rival_better || !is_clear ? as_steps_of(seen, step, rival.sensors) : std::vector<SensorFault>();
+  if (!faults.empty() && is_rival_better) {
+    for (SensorFault& fault : faults) fault.lookalikes = is_clear ? SensorSet() : SensorSet{step.sensor};
+    return faults;
+  }
+  const SensorSet lookalikes = faults.empty() ? SensorSet() : without(rival.sensors, own.sensors.back());
+  // A sensor that alone accounts for the sample score needs no partner.
+  faults = step.is_scored ? std::vector<SensorFault>() : as_steps_of(seen, step, own.sensors);
+  if (faults.empty()) faults = {step};
+  for (SensorFault& fault : faults) fault.lookalikes = united(std::move(fault.lookalikes), lookalikes);
+  return faults;
+}
+
 // Whether the change took the sensor from well away from the trained relations to near them.
 bool is_return(const Observations& seen, const Floats& before, const Floats& now, std::size_t sensor,
                const SensorSet& aside) {
@@ -155,18 +201,17 @@ Diagnosis diagnose(const Observations& seen, OffsetChart& chart) {
       isolate(chart, chart.window(), excluded, most_aside(seen, excluded, tuning::kMostSetAside),
               tuning::kSetAsideScore);
   Diagnosis result;
-  float furthest = 0;
-  for (const Deviation& deviation : isolation.deviations)
-    furthest = std::max(furthest, std::abs(chart.unscaled_score(deviation.sensor)));
   for (const Deviation& deviation : isolation.deviations) {
-    if (std::abs(chart.unscaled_score(deviation.sensor)) >
-        std::max(tuning::kMovingScore, tuning::kMovingShare * furthest))
-      result.moving.push_back(deviation.sensor);
+    if (std::abs(chart.unscaled_score(deviation.sensor)) > 1) result.moving.push_back(deviation.sensor);
   }
+  // A sensor that has lost its relatives to other faults is judged by relations that were never calibrated.
+  chart.solve(chart.window(), excluded);
+  Floats lost(chart.window().size());
+  if (chart.residuals().lost != nullptr) std::copy_n(chart.residuals().lost, lost.size(), lost.begin());
   std::optional<std::size_t> returned;
   for (const Deviation& deviation : isolation.deviations) {
     const std::size_t sensor = deviation.sensor;
-    if (std::abs(deviation.score) < 1 || !seen.prepared().can_accuse(sensor)) continue;
+    if (std::abs(deviation.score) < 1 + tuning::kLostWidening * lost[sensor] || !seen.prepared().can_accuse(sensor)) continue;
     if (!seen.still_shows(chart, chart.reference(), isolation.set_aside, sensor, deviation.offset)) continue;
     if (is_difference(chart.kind()) &&
         is_return(seen, chart.reference(), chart.recent(), sensor, isolation.set_aside)) {
@@ -187,6 +232,10 @@ Diagnosis diagnose(const Observations& seen, OffsetChart& chart) {
   });
   if (result.faults.empty())
     return returned ? Diagnosis{Verdict::kReturned, {{.sensor = *returned}}} : result;
+
+  std::vector<SensorFault> weighed = weigh_pairs(seen, result.faults.front());
+  if (weighed.size() > 1) return {Verdict::kSensors, weighed, {weighed[0].sensor, weighed[1].sensor}};
+  result.faults.front() = std::move(weighed.front());
 
   // Over long windows several instruments may well have drifted, each on its own.
   const auto is_instrument = [&](const SensorFault& fault) {
@@ -225,12 +274,6 @@ Diagnosis diagnose_jump(const Observations& seen, const JumpChart::Jump& jump) {
   offsets.tail(after) -= step;
   const auto is_level = offsets.abs() < std::abs(step) * static_cast<float>(tuning::kStepTolerance);
   if (!is_level.tail(seen.history.end - first).all()) return {};
-  // An analyser that holds each result steps every time, and its staying there proves nothing.
-  const auto holds_at = [&](SampleNumber number) {
-    return seen.history.reading(number, jump.sensor) == seen.history.reading(number - 1, jump.sensor);
-  };
-  if (holds_at(jump.sample - 1) && holds_at(jump.sample + 1) && !prepared.is_corroborated(jump.sensor))
-    return {};
 
   SensorFault fault{.sensor = jump.sensor,
                     .onset = jump.sample,
@@ -245,17 +288,12 @@ Diagnosis diagnose_jump(const Observations& seen, const JumpChart::Jump& jump) {
   if (const std::optional<SampleNumber> still = still_since(seen, jump.sensor); still == jump.sample)
     return {Diagnosis::Verdict::kSensors, {{.sensor = jump.sensor, .fault = Fault::kStuck, .onset = *still}}};
   Reconstruction level(prepared.views.precision[kLevel]);
-  const auto level_offset = [&](const Floats& average) {
-    level.solve(average.data(), aside);
-    return (average[jump.sensor] - level.estimate(jump.sensor)) * prepared.unit(jump.sensor);
-  };
-  fault.earlier_offset = level_offset(earlier);
-  // Its relatives may follow it more slowly than their changes show.
-  if ((level_offset(moved) - fault.earlier_offset) / fault.size < tuning::kPersistence) return {};
+  level.solve(earlier.data(), aside);
+  fault.earlier_offset = (earlier[jump.sensor] - level.estimate(jump.sensor)) * prepared.unit(jump.sensor);
   std::ranges::transform(moved, earlier, moved.begin(), std::minus());
   fault.lookalikes = lookalikes_of(jump.sensor, solver.solve(moved.data(), without(aside, jump.sensor)),
                                    prepared.size(), aside, 1);
-  return {Diagnosis::Verdict::kSensors, {fault}};
+  return {Diagnosis::Verdict::kSensors, weigh_pairs(seen, fault)};
 }
 
 Diagnosis diagnose_noise(const Observations& seen) {
@@ -273,37 +311,32 @@ std::vector<SensorFault> explain_score(const Observations& seen, SampleNumber si
   OffsetChart& chart = *seen.charts.find(Chart::kInstant);
   const Floats offsets = seen.offsets_since(since, chart.model().centre);
 
-  // The candidates: the sensor with the most evidence against it, and those that have moved furthest.
+  // The candidates: the sensor that has moved furthest, and the one with the most evidence against it.
+  SensorSet candidates;
+  for (const Deviation& furthest : isolate(chart, offsets, seen.unscored, 1, tuning::kReleaseScore).deviations)
+    candidates.push_back(furthest.sensor);
   std::size_t strongest = 0;
   float most = 0;
   for (std::size_t i = 0; i < prepared.size(); ++i) {
     const float against = prepared.checked[i] * seen.scorer.evidence().against(i);
     if (against > most && !contains(seen.unscored, i)) std::tie(strongest, most) = std::pair(i, against);
   }
-  std::vector<SensorSet> candidates{with(seen.unscored, strongest)};
-  for (std::size_t count = most_aside(seen, seen.unscored, tuning::kMostFailingTogether); count > 0;
-       --count) {
-    const SensorSet aside = isolate(chart, offsets, seen.unscored, count, tuning::kReleaseScore).set_aside;
-    if (aside.size() > seen.unscored.size() && std::ranges::count(candidates, aside) == 0)
-      candidates.insert(candidates.begin() + (aside.size() == seen.unscored.size() + 1 ? 0 : 1), aside);
-  }
+  if (most > 0) candidates = with(std::move(candidates), strongest);
 
-  for (const SensorSet& aside : candidates) {
+  for (const std::size_t candidate : candidates) {
+    const SensorSet aside = with(seen.unscored, candidate);
     if (!Rescoring(prepared, seen.history, aside, depth).is_quiet_since(since)) continue;
-    std::vector<SensorFault> faults;
-    for (std::size_t i = seen.unscored.size(); i < aside.size(); ++i) {
-      const SensorSet lookalikes = lookalikes_of(aside[i], chart, offsets, aside);
-      const std::size_t sensor = prefer_stuck(seen, aside[i], lookalikes);
-      // An offset that only the slow average shows is too faint for its form to tell its direction.
-      const float creep = seen.scorer.evidence().sensor[kCreepChannel][sensor];
-      const bool is_faint = std::abs(creep) >= std::max(seen.scorer.evidence().against(sensor), 1.0F);
-      SensorFault& fault =
-          faults.emplace_back(describe(seen, sensor, aside, History::kDepth, is_faint ? creep : 0));
-      if (is_offset(fault.fault)) fault.lookalikes = lookalikes;
-      fault.baseline = baseline_before(seen, fault.onset);
-      fault.is_scored = true;
-    }
-    return faults;
+    const SensorSet lookalikes = lookalikes_of(candidate, chart, offsets, aside);
+    const std::size_t sensor = prefer_stuck(seen, candidate, lookalikes);
+    // An offset that only the slow average shows is too faint for its form to tell it from noise.
+    const float creep = seen.scorer.evidence().sensor[kCreepChannel][sensor];
+    const bool is_faint = std::abs(creep) >= std::max(seen.scorer.evidence().against(sensor), 1.0F);
+    SensorFault fault = describe(seen, sensor, aside, History::kDepth, is_faint ? creep : 0);
+    if (!prepared.can_accuse(fault.sensor)) break;
+    if (is_offset(fault.fault)) fault.lookalikes = lookalikes;
+    if (fault.onset > seen.history.end - depth) fault.baseline = baseline_before(seen, fault.onset);
+    fault.is_scored = true;
+    return weigh_pairs(seen, fault);
   }
   return {};
 }
@@ -323,19 +356,15 @@ SensorFault review(const Observations& seen, const SensorFault& fault) {
       return fault;
     const Floats offsets = seen.offsets_since(first, reference);
     result.lookalikes = lookalikes_of(fault.sensor, chart, offsets, excluded);
-    const bool is_new = seen.now() - fault.onset < 2 * tuning::kSteady;
-    const auto [pair, is_better] =
-        fault.is_sharp ? rival_pair(fault.sensor, chart, offsets, excluded) : RivalPair();
-    if (is_better && is_new && seen.prepared().can_accuse(pair.front())) {
-      // The charts find the second once the first is set aside.
-      chart.solve(offsets, with(with(without(excluded, fault.sensor), pair.front()), pair.back()));
-      result.sensor = pair.front();
-      result.lookalikes.clear();
-      result.size = chart.offset(result.sensor) * seen.prepared().unit(result.sensor);
-      result.earlier_offset = 0;
-      return result;
+    const std::vector<SensorFault> weighed = weigh_pairs(seen, result);
+    const auto own = std::ranges::find(weighed, fault.sensor, &SensorFault::sensor);
+    if (own == weighed.end()) {
+      // The first of a better pair that has no alert yet takes this one. The charts find the second.
+      const SensorFault& instead = weighed[contains(seen.unscored, weighed.front().sensor) ? 1 : 0];
+      return seen.now() - fault.onset < tuning::kSudden && instead.lookalikes.empty() ? instead : fault;
     }
-    if (!result.lookalikes.empty() && (is_new || contains(fault.lookalikes, result.lookalikes.front()))) {
+    if (own->lookalikes != result.lookalikes) return *own;
+    if (!result.lookalikes.empty() && contains(fault.lookalikes, result.lookalikes.front())) {
       // With the likeliest of them aside, this sensor may have nothing left to answer for.
       const std::size_t other = result.lookalikes.front();
       const SensorSet instead = with(without(excluded, fault.sensor), other);
@@ -347,9 +376,6 @@ SensorFault review(const Observations& seen, const SensorFault& fault) {
         result.lookalikes = std::move(theirs);
         result.size = chart.offset(other) * seen.prepared().unit(other);
       }
-    }
-    for (const std::size_t other : pair) {
-      if (other != result.sensor && !contains(result.lookalikes, other)) result.lookalikes.push_back(other);
     }
   }
   const SensorFault form = describe(seen, result.sensor, without(seen.faulty, fault.sensor), depth, 0);

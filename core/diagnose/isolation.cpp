@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <numeric>
 
 #include "core/statistics.h"
 #include "core/tuning.h"
@@ -13,69 +11,17 @@ namespace {
 
 constexpr std::size_t kMostCandidates = 8;
 
-// Of the chart's last solve.
-std::optional<std::size_t> worst_beyond(const OffsetChart& chart, float least_score) {
-  const std::optional<std::size_t> worst = chart.worst();
-  return worst && std::abs(chart.unscaled_score(*worst)) >= least_score ? worst : std::nullopt;
-}
-
-// Two faults can make a healthy neighbour of both look worst. With both aside it is no longer needed, or
-// another explains more in its place.
-void reconsider(OffsetChart& chart, const Floats& vector, SensorSet& aside, std::size_t first,
-                float least_score) {
-  for (std::size_t turns = aside.size() - first; turns > 0; --turns) {
-    aside.erase(aside.begin() + static_cast<std::ptrdiff_t>(first));
-    chart.solve(vector, aside);
-    if (const auto worst = worst_beyond(chart, least_score)) aside.push_back(*worst);
+// The trusted sensors with the largest residuals, worst first.
+SensorSet worst_sensors(const Residuals& residuals, std::size_t sensors, const SensorSet& excluded,
+                        std::size_t most) {
+  const auto size = [&](std::size_t i) { return std::abs(residuals.standardized[i]); };
+  SensorSet result;
+  for (std::size_t i = 0; i < sensors; ++i) {
+    if (size(i) > 0 && !contains(excluded, i)) result.push_back(i);
   }
-  chart.solve(vector, aside);
-}
-
-struct Pair {
-  SensorSet sensors;
-  float gain = 0;  // in distance, from the second
-  float left = std::numeric_limits<float>::max();
-};
-
-// `first`, and the worst sensor without it.
-Pair pair_with(std::size_t first, OffsetChart& chart, const Floats& vector, const SensorSet& excluded) {
-  chart.solve(vector, with(excluded, first));
-  const float alone = chart.residuals().distance;
-  const std::optional<std::size_t> second = chart.worst();
-  if (!second) return {};
-  chart.solve(vector, with(with(excluded, first), *second));
-  return {{first, *second}, alone - chart.residuals().distance, chart.residuals().distance};
-}
-
-// The two that leave the least distance, of the pairs that have one of the worst sensors.
-Pair best_pair(OffsetChart& chart, const Floats& vector, const SensorSet& excluded,
-               std::optional<std::size_t> barred = {}) {
-  chart.solve(vector, excluded);
-  SensorSet candidates(chart.model().precision->size);
-  std::iota(candidates.begin(), candidates.end(), 0);
-  std::erase_if(candidates, [&](std::size_t i) {
-    return contains(excluded, i) || !(std::abs(chart.unscaled_score(i)) > 0);
-  });
-  std::ranges::stable_sort(candidates, std::greater(),
-                           [&](std::size_t i) { return std::abs(chart.unscaled_score(i)); });
-  candidates.resize(std::min(candidates.size(), kMostCandidates));
-  Pair best;
-  for (const std::size_t first : candidates) {
-    Pair pair = pair_with(first, chart, vector, excluded);
-    if (pair.left < best.left && !(barred && contains(pair.sensors, *barred))) best = std::move(pair);
-  }
-  return best;
-}
-
-// Setting the worst aside first can miss a pair that leaves less than all those that it led to.
-void prefer_pair(OffsetChart& chart, const Floats& vector, const SensorSet& excluded, SensorSet& aside) {
-  const double allowance = tuning::kClearLead * (static_cast<double>(aside.size() - excluded.size()) - 2);
-  const double left = chart.residuals().distance + allowance;
-  if (const Pair pair = best_pair(chart, vector, excluded); pair.left < left) {
-    aside = excluded;
-    aside.insert(aside.end(), pair.sensors.begin(), pair.sensors.end());
-  }
-  chart.solve(vector, aside);
+  std::ranges::stable_sort(result, std::greater(), size);
+  result.resize(std::min(result.size(), most));
+  return result;
 }
 
 }  // namespace
@@ -84,14 +30,21 @@ Isolation isolate(OffsetChart& chart, const Floats& vector, const SensorSet& exc
                   float least_score) {
   Isolation result{.set_aside = excluded};
   SensorSet& aside = result.set_aside;
-  const auto next = [&] { return worst_beyond(chart, least_score); };
+  const auto next = [&] {
+    const std::optional<std::size_t> worst = chart.worst();
+    return worst && std::abs(chart.unscaled_score(*worst)) >= least_score ? worst : std::nullopt;
+  };
   chart.solve(vector, aside);
   for (auto worst = next(); worst && aside.size() < excluded.size() + most; worst = next()) {
     aside.push_back(*worst);
     chart.solve(vector, aside);
   }
-  if (aside.size() > excluded.size() + 1) reconsider(chart, vector, aside, excluded.size(), least_score);
-  if (aside.size() > excluded.size() + 1) prefer_pair(chart, vector, excluded, aside);
+  // Two faults can make a healthy neighbour of both look worst, and so lead to a set that explains less.
+  if (const std::size_t count = aside.size() - excluded.size(); count > 1) {
+    const double left = chart.residuals().distance + tuning::kClearLead * static_cast<double>(count - 2);
+    const auto pairs = best_pairs(aside[excluded.size()], *chart.model().precision, vector, excluded, 1);
+    if (pairs && pairs->best().left < left) chart.solve(vector, aside = united(excluded, pairs->best().sensors));
+  }
   result.is_rest_normal = !next();
   for (std::size_t i = excluded.size(); i < aside.size(); ++i)
     result.deviations.push_back({aside[i], chart.score(aside[i]), chart.offset(aside[i])});
@@ -100,15 +53,24 @@ Isolation isolate(OffsetChart& chart, const Floats& vector, const SensorSet& exc
   return result;
 }
 
-RivalPair rival_pair(std::size_t sensor, OffsetChart& chart, const Floats& vector,
-                     const SensorSet& excluded) {
-  const SensorSet others = without(excluded, sensor);
-  const Pair own = pair_with(sensor, chart, vector, others);
-  if (own.gain < 2 * tuning::kClearLead) return {};
-  const Pair best = best_pair(chart, vector, others, sensor);
-  const double lead = std::max<double>(tuning::kClearLead, std::min(own.left, best.left));
-  if (best.left > own.left + lead) return {};
-  return {best.sensors, best.left < own.left - lead};
+std::optional<BestPairs> best_pairs(std::size_t sensor, const Precision& precision, const Floats& vector,
+                                    const SensorSet& excluded, double samples) {
+  Reconstruction solver(precision);
+  const auto with_best_partner = [&](std::size_t first) -> SensorPair {
+    const Residuals rest = solver.solve(vector.data(), with(excluded, first));
+    const SensorSet second = worst_sensors(rest, precision.size, with(excluded, first), 1);
+    if (second.empty()) return {};
+    return {{first, second.front()}, samples * (rest.distance - square(rest.standardized[second.front()]))};
+  };
+  BestPairs best{.with = with_best_partner(sensor)};
+  const double alone = samples * solver.solve(vector.data(), with(excluded, sensor)).distance;
+  if (alone - best.with.left < 2 * tuning::kClearLead) return std::nullopt;
+  for (const std::size_t first :
+       worst_sensors(solver.solve(vector.data(), excluded), precision.size, excluded, kMostCandidates)) {
+    SensorPair pair = with_best_partner(first);
+    if (pair.left < best.without.left && !contains(pair.sensors, sensor)) best.without = std::move(pair);
+  }
+  return best;
 }
 
 SensorSet lookalikes_of(std::size_t sensor, OffsetChart& chart, const Floats& vector,

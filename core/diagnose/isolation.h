@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+#include <optional>
 #include <vector>
 
 #include "core/detect/offset_chart.h"
@@ -24,15 +26,22 @@ struct Isolation {
 Isolation isolate(OffsetChart& chart, const Floats& vector, const SensorSet& excluded, std::size_t most,
                   float least_score);
 
-// Two faults together can look much like one in a third sensor.
-struct RivalPair {
-  SensorSet sensors;  // empty if there is none
-  bool is_better = false;
+struct SensorPair {
+  SensorSet sensors;
+  double left = HUGE_VAL;  // the distance of the rest, in twice the log-likelihood
 };
 
-// If `sensor` leaves something unexplained: two others that explain about as much as it does with any
-// partner.
-RivalPair rival_pair(std::size_t sensor, OffsetChart& chart, const Floats& vector, const SensorSet& excluded);
+// The two sensors that best explain a change: of the pairs that have a given one, and of those that do not.
+struct BestPairs {
+  SensorPair with;
+  SensorPair without;
+
+  [[nodiscard]] const SensorPair& best() const { return without.left < with.left ? without : with; }
+};
+
+// None if `sensor` alone explains `vector`, which is the average of so many independent `samples`.
+std::optional<BestPairs> best_pairs(std::size_t sensor, const Precision& precision, const Floats& vector,
+                                    const SensorSet& excluded, double samples);
 
 // The sensors whose failure would explain `vector` about as well as this one's.
 SensorSet lookalikes_of(std::size_t sensor, OffsetChart& chart, const Floats& vector,

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/statistics.h"
 #include "core/tuning.h"
 
 namespace eigenwatch {
@@ -41,12 +40,7 @@ Measurement measure(const Observations& seen, const Baseline& baseline, const Of
 }
 
 Measurement measure(const Observations& seen, const SensorFault& fault, const OffsetChart& window) {
-  const OffsetChart& judge = solve_since(seen, fault.baseline, window, seen.faulty);
-  Measurement result = measure(seen, fault.baseline, judge, window, fault.sensor);
-  if (is_from_training(seen, fault.baseline) && fault.baseline.chart == Chart::kLevel &&
-      seen.prepared().model.modes.size() == 1)
-    result.offset -= fault.earlier_offset / seen.prepared().unit(fault.sensor);
-  return result;
+  return measure(seen, fault.baseline, solve_since(seen, fault.baseline, window, seen.faulty), window, fault.sensor);
 }
 
 // A sensor with few relatives gives no other sign that its offset has gone.
@@ -71,7 +65,7 @@ Course follow_noise(const Observations& seen, const OffsetChart& chart, SensorFa
   return score > tuning::kReleaseScore ? Course::kConfirmed : Course::kUnclear;
 }
 
-// Returns whether the fault has been gone for long enough. The fainter it is, the longer that takes.
+// Returns whether the fault has been gone for long enough.
 bool count_calm(const Observations& seen, const Measurement& now, int samples, SensorFault& fault) {
   const double size = std::abs(fault.size) / seen.prepared().unit(fault.sensor);
   const double left = std::copysign(1.0, fault.size) * now.offset / size;
@@ -80,9 +74,7 @@ bool count_calm(const Observations& seen, const Measurement& now, int samples, S
   } else if (left > 1 - tuning::kGoneShare || std::abs(now.offset) >= now.limit) {
     fault.calm = 0;
   }
-  const double faintness = std::max(square(now.limit / size), 1.0);
-  return static_cast<double>(fault.calm) >=
-         std::min<double>(tuning::kCalm * square(faintness), tuning::kLongestCalm);
+  return fault.calm >= tuning::kCalm;
 }
 
 Course follow_offset(const Observations& seen, OffsetChart& chart, SensorFault& fault) {
@@ -138,8 +130,7 @@ Course follow_offset(const Observations& seen, OffsetChart& chart, SensorFault& 
   }
   if (std::isnan(now.offset)) return Course::kUnclear;
   if (fault.size == 0) fault.size = now.offset * unit;
-  if (judges_recovery && count_calm(seen, now, chart.model().window.block, fault) &&
-      seen.noise.score(fault.sensor) < 1)
+  if (judges_recovery && count_calm(seen, now, chart.model().window.block, fault))
     return Course::kRecovered;
   const double score = now.offset / now.limit;
   if (fault.calm > 0 ||

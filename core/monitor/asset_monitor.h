@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "core/monitor/state.h"
+#include "core/monitor/fault_monitor.h"
 
 namespace eigenwatch {
 
-// Passes each sample through the parts that watch one asset under one model: data checks, the sample score,
-// the charts, and the rules for alerts. Each part owns its state, and only this class connects them.
+// Watches one asset under one model. It decides whether each sample can be judged, given its timing, its
+// readings, and whether the asset runs and in which mode. It also publishes the alerts.
 class AssetMonitor {
  public:
   AssetMonitor(std::string asset, std::shared_ptr<const PreparedModel> prepared);
@@ -30,9 +30,9 @@ class AssetMonitor {
   bool recall(Alert alert);
   void excuse_silence(bool is_excused) { timing_.excuse_gap(is_excused); }
 
-  Textbook textbook() { return scorer_.textbook(data_.clean()); }
+  Textbook textbook() { return faults_.textbook(); }
 
-  [[nodiscard]] Observations observations();
+  [[nodiscard]] Observations observations() { return faults_.observations(); }
   [[nodiscard]] const AlertSet& alerts() const { return alerts_; }
   [[nodiscard]] const DataChecks& data() const { return data_; }
   [[nodiscard]] const SensorSet& maintained() const { return maintained_; }
@@ -48,20 +48,13 @@ class AssetMonitor {
  private:
   [[nodiscard]] const Model& model() const { return *prepared_->model; }
   [[nodiscard]] const PreparedMode& mode() const { return *prepared_->modes[modes_.current()]; }
-  ChartBank& charts();
 
-  void restart();
+  void restart() { faults_.restart(modes_.current()); }
   bool follow_mode_column(Time time);
   bool is_changing_mode();
   Activity watch(Time time, bool follows);
-  void judge(Time time);
-  void judge_chart(OffsetChart& chart);
-  void judge_jump(const JumpChart::Jump& jump);
-  void act_on(const Diagnosis& diagnosis, OffsetChart* chart);
-  void report(SensorFault fault, Severity severity);
-  void follow_exclusions();
   void measure_baselines();
-  [[nodiscard]] Assessment assess(Activity activity);
+  [[nodiscard]] Assessment assess(Activity activity) const;
   void withdraw(std::string_view why);
   void publish(Time time, Duration interval, std::vector<Event>& events);
 
@@ -71,20 +64,11 @@ class AssetMonitor {
   ModeTracker modes_;
   DataChecks data_;
   History history_;
-  SampleScorer scorer_;
-  NoiseChart noise_;
-  JumpChart jumps_;
-  RelationsChart relations_;
-  std::vector<std::unique_ptr<ChartBank>> banks_;  // for each mode, once the asset has been in it
-  AssetAlerts asset_;
   AlertSet alerts_;
+  FaultMonitor faults_;
   std::vector<Rebaselining> rebaselining_;
   SensorSet maintained_;
-
-  float score_ = 0;
-  std::uint64_t revision_ = 0;  // of the alerts, when the next two were noted
-  SensorSet unscored_;          // as the scorer last had them
-  SensorSet troubled_;          // the sensors whose readings in the charts are in doubt
+  float score_ = 0;  // of the last sample, as it was assessed
 };
 
 }  // namespace eigenwatch

@@ -156,10 +156,7 @@ void calibrate(const Windows& windows, const std::vector<const ChartModel*>& hel
         Eigen::Map<Eigen::VectorXf>(sizes.data(), std::ssize(sizes)).norm() / std::sqrt(sizes.size());
     // Long windows are too few to show a tail.
     fit.spread[sensor] =
-        std::max(window.block <= 4 || (is_difference(fit.chart) && fit.windows > tuning::kWindowsForTail)
-                     ? tail_spread(sizes)
-                     : rms,
-                 least);
+        std::max(window.block <= 4 ? tail_spread(sizes) : rms, least);
   }
   if (!is_own) return;
   const Eigen::ArrayXd logs = fit.spread.array().log();

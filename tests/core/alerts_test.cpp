@@ -171,7 +171,7 @@ TEST(Alerts, TheSentenceGivesTheSustainedOffsetAndItsOnset) {
 
 TEST(Offsets, AreKeptInTheSensorsUnitsBelowTheLimit) {
   constexpr Index kRows = 3000;
-  constexpr double kSize = 0.08;
+  constexpr double kSize = 0.06;
   Monitor monitor("pump-1", plant_model());
   const Outcome outcome = watch(
       monitor,
