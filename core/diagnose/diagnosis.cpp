@@ -291,8 +291,7 @@ Diagnosis diagnose_jump(const Observations& seen, const JumpChart::Jump& jump) {
   level.solve(earlier.data(), aside);
   fault.earlier_offset = (earlier[jump.sensor] - level.estimate(jump.sensor)) * prepared.unit(jump.sensor);
   std::ranges::transform(moved, earlier, moved.begin(), std::minus());
-  fault.lookalikes = lookalikes_of(jump.sensor, solver.solve(moved.data(), without(aside, jump.sensor)),
-                                   prepared.size(), aside, 1);
+  fault.lookalikes = lookalikes_of(jump.sensor, prepared.views.precision[kChange], moved, aside, 1);
   return {Diagnosis::Verdict::kSensors, weigh_pairs(seen, fault)};
 }
 

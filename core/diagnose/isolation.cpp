@@ -76,21 +76,26 @@ std::optional<BestPairs> best_pairs(std::size_t sensor, const Precision& precisi
 SensorSet lookalikes_of(std::size_t sensor, OffsetChart& chart, const Floats& vector,
                         const SensorSet& excluded) {
   chart.solve(vector, without(excluded, sensor));
-  return lookalikes_of(sensor, chart.residuals(), chart.model().precision->size, excluded,
+  return lookalikes_of(sensor, *chart.model().precision, vector, excluded,
                        chart.scale(sensor) * chart.model().spread[sensor]);
 }
 
-SensorSet lookalikes_of(std::size_t sensor, const Residuals& residuals, std::size_t sensors,
+SensorSet lookalikes_of(std::size_t sensor, const Precision& precision, const Floats& vector,
                         const SensorSet& excluded, double spread) {
-  const auto evidence = [&](std::size_t i) { return square(residuals.standardized[i]); };
+  Reconstruction solver(precision);
+  const SensorSet others = without(excluded, sensor);
+  const Residuals residuals = solver.solve(vector.data(), others);
+  const double evidence = square(residuals.standardized[sensor]);
   // Relations that are a little off misplace a share of a large fault.
-  const double lead = tuning::kClearLead * square(spread) + tuning::kLeadShare * evidence(sensor);
-  const double least = std::max(evidence(sensor) - lead, evidence(sensor) / 2);
-  SensorSet result;
-  for (std::size_t other = 0; other < sensors; ++other) {
-    if (other != sensor && evidence(other) > least && !contains(excluded, other)) result.push_back(other);
-  }
-  std::ranges::stable_sort(result, std::greater(), evidence);
+  const double lead = tuning::kClearLead * square(spread) + tuning::kLeadShare * evidence;
+  SensorSet result = worst_sensors(residuals, precision.size, with(excluded, sensor), kMostCandidates);
+  std::erase_if(result, [&](std::size_t other) {
+    return square(residuals.standardized[other]) <= std::max(evidence - lead, evidence / 2);
+  });
+  // One that is as far out for a reason of its own is another fault.
+  std::erase_if(result, [&](std::size_t other) {
+    return square(solver.solve(vector.data(), with(others, other)).standardized[sensor]) > evidence / 2;
+  });
   return result;
 }
 

@@ -47,8 +47,8 @@ std::optional<BestPairs> best_pairs(std::size_t sensor, const Precision& precisi
 SensorSet lookalikes_of(std::size_t sensor, OffsetChart& chart, const Floats& vector,
                         const SensorSet& excluded);
 
-// The same from residuals that were solved with the sensor trusted, and have this spread in health.
-SensorSet lookalikes_of(std::size_t sensor, const Residuals& residuals, std::size_t sensors,
+// The same under any relations, in which a healthy residual has this spread.
+SensorSet lookalikes_of(std::size_t sensor, const Precision& precision, const Floats& vector,
                         const SensorSet& excluded, double spread);
 
 }  // namespace eigenwatch

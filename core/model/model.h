@@ -51,7 +51,8 @@ struct Sensor {
 
   // How far a value, less its offset, lies outside the trained range, as a share of that range.
   [[nodiscard]] double outside(double value) const {
-    return std::max({lowest - value, value - highest, 0.0}) / (highest - lowest);
+    const double beyond = std::max(lowest - value, value - highest);
+    return beyond > 0 ? beyond / (highest - lowest) : 0;
   }
 
   // Whether a healthy one keeps changing.

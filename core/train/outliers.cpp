@@ -89,6 +89,14 @@ std::vector<Span> stuck_stretches(const TrainingSet& set, Index column) {
   return holds;
 }
 
+// One sensor came to rest just as another started, as when a standby pump takes over. A probe dies alone.
+bool is_changeover(const Span& hold, const std::vector<std::vector<Span>>& holds) {
+  const auto adjoins = [&](const Span& other) {
+    return std::min(std::abs(other.end() - hold.first), std::abs(hold.end() - other.first)) <= tuning::kSameOnset;
+  };
+  return std::ranges::any_of(holds, [&](const auto& column) { return std::ranges::any_of(column, adjoins); });
+}
+
 // Each reading's residual under a fit that saw neither its block nor the neighbouring ones, so that a
 // faulty stretch cannot vouch for itself.
 Eigen::MatrixXf held_out_residuals(const TrainingSet& set, const Vector& unit, std::size_t threads) {
@@ -212,9 +220,13 @@ bool remove_bad_data(TrainingSet& set, const std::vector<Sensor>& sensors, const
   }
 
   Removal removal(set);
+  std::vector<std::vector<Span>> holds(set.columns());
   for (Index column = 0; column < set.columns(); ++column) {
-    if (!sensors[column].related()) continue;
-    for (const Span& span : stuck_stretches(set, column)) {
+    if (sensors[column].related()) holds[column] = stuck_stretches(set, column);
+  }
+  for (Index column = 0; column < set.columns(); ++column) {
+    for (const Span& span : holds[column]) {
+      if (is_changeover(span, holds)) continue;
       notes.push_back(fmt::format("Left out {} where it is stuck, in {}.", sensors[column].name,
                                   describe(set, span, options.timed)));
       for (Index row = span.first; row < span.end(); ++row) removal.reading(row, column);

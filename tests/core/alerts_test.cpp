@@ -161,6 +161,19 @@ TEST(Alerts, TwoBiasesThatLookLikeOneInAThirdSensorAreBothNamed) {
   }
 }
 
+TEST(Alerts, UnrelatedSensorsAreNeverNamedAsLookalikes) {
+  const auto with_loners = [](std::uint64_t seed, double step) {
+    const Rows noise = gaussian(seed + 50, 2000, 2);
+    Rows rows = simulate(seed, 2000);
+    for (const Index column : {0, 1})
+      rows = with_column(rows, [&](Index row) { return noise(row, column) + (row >= 500 ? step : 0); });
+    return rows;
+  };
+  const Outcome outcome = watch(with_loners(2, 12), prepare(train(with_loners(1, 0))));
+  ASSERT_FALSE(outcome.events.empty());
+  for (const Event& event : outcome.events) EXPECT_THAT(event.summary, testing::Not(HasSubstr("cannot tell")));
+}
+
 TEST(Alerts, TheSentenceGivesTheSustainedOffsetAndItsOnset) {
   const Outcome outcome = watch(with_fault(simulate(9, 800), {.sensor = 0, .size = -1, .start = 300}));
   ASSERT_EQ(outcome.alerts().size(), 1) << outcome.story();

@@ -67,6 +67,17 @@ TEST(Holding, AProbeThatDiedInTrainingIsNoSetPoint) {
   EXPECT_GE(outcome.alerts()[0].severity, Severity::kWarning);
 }
 
+TEST(Holding, APumpThatHandedOverToItsStandbyIsAtRest) {
+  const auto with_pumps = [](Rows rows, Index changeover) {
+    const Rows scatter = 0.2 * gaussian(changeover, rows.rows(), 1);
+    rows = with_column(rows, [&](Index row) { return row < changeover ? 5 + scatter(row, 0) : -0.3; });
+    return with_column(rows, [&](Index row) { return row < changeover ? -0.2 : 5 + scatter(row, 0); });
+  };
+  const auto model = prepare(train(with_pumps(simulate(11, 3000), 150)));
+  const Outcome outcome = watch(with_pumps(simulate(12, 2000), 0), model);
+  EXPECT_THAT(outcome.alerts(), testing::IsEmpty()) << outcome.story();
+}
+
 TEST(Holding, AConstantThatKeepsMovingIsAWarning) {
   const Outcome outcome =
       watch_with([](Index row) { return row < 5000 ? 3 : 3 + 0.05 * (row - 5000) + noise(row); });
