@@ -21,7 +21,7 @@ NoiseChart::NoiseChart(const PreparedMode& prepared) : prepared_(&prepared) {
   state_ = {Floats(trained_.size()), 0, trained_, trained_};
 }
 
-bool NoiseChart::add(const SampleScorer& scorer, const SensorSet& excluded) {
+bool NoiseChart::add(const SampleScorer& scorer) {
   if (scorer.residuals(kChange).standardized == nullptr) {
     std::ranges::fill(sizes_, 0);
     return false;
@@ -29,22 +29,20 @@ bool NoiseChart::add(const SampleScorer& scorer, const SensorSet& excluded) {
   student_sizes(scorer.residuals(kChange), prepared_->views, sizes_.data());
   kernels::add_clipped(reach_.size(), sizes_.data(), reach_.data(), state_.sums.data());
   if (++state_.filled < kJitterBlock) return false;
-  close_block(excluded);
+  close_block(scorer.counted());
   return true;
 }
 
-void NoiseChart::close_block(const SensorSet& excluded) {
+void NoiseChart::close_block(const Floats& counted) {
   const auto learning = static_cast<float>(kJitterBlock / tuning::kVarianceMemory);
   state_.filled = 0;
-  any_beyond_ = false;
-  for (std::size_t i = 0; i < prepared_->size(); ++i) {
-    float& recent = state_.recent[i];
-    float& usual = state_.usual[i];
-    recent += kJitterWeight * (std::exchange(state_.sums[i], 0) / kJitterBlock - recent);
-    if (prepared_->checked[i] == 0 || (!excluded.empty() && contains(excluded, i))) continue;
-    usual = std::max(usual + learning * (std::min(recent, 2 * usual) - usual), trained_[i]);
-    any_beyond_ |= recent > usual * (1 + static_cast<float>(tuning::kNoiseAdvisory) * (headroom_[i] - 1));
-  }
+  auto recent = as_array(state_.recent);
+  auto usual = as_array(state_.usual);
+  recent += kJitterWeight * (as_array(state_.sums) / kJitterBlock - recent);
+  as_array(state_.sums).setZero();
+  usual = (usual + learning * as_array(counted) * (recent.min(2 * usual) - usual)).max(as_array(trained_));
+  const auto advisory = usual * (1 + static_cast<float>(tuning::kNoiseAdvisory) * (as_array(headroom_) - 1));
+  any_beyond_ = (as_array(counted) * (recent - advisory)).maxCoeff() > 0;
 }
 
 float NoiseChart::score(std::size_t sensor) const {

@@ -20,7 +20,7 @@ class NoiseChart {
   explicit NoiseChart(const PreparedMode& prepared);
 
   // Call with each sample scored. Returns whether the scores are new.
-  bool add(const SampleScorer& scorer, const SensorSet& excluded);
+  bool add(const SampleScorer& scorer);
 
   // Of the last sample: its change residuals over their Student scales, or 0 where it had none.
   [[nodiscard]] const Floats& sizes() const { return sizes_; }
@@ -42,7 +42,7 @@ class NoiseChart {
   void restore(State saved);
 
  private:
-  void close_block(const SensorSet& excluded);
+  void close_block(const Floats& counted);
 
   const PreparedMode* prepared_;
   Floats trained_;   // the usual size in training

@@ -25,10 +25,7 @@ OffsetChart::OffsetChart(const ChartModel& model, const Views& views)
 
 void OffsetChart::set_limits() {
   const auto share = static_cast<float>(tuning::kVarianceShare);
-  for (std::size_t i = 0; i < per_limit_.size(); ++i) {
-    per_limit_[i] =
-        1 / (model_->limit * model_->spread[i] * std::sqrt(1 + share * std::max(variance_[i] - 1, 0.0F)));
-  }
+  as_array(per_limit_) = 1 / (model_->limit * as_array(model_->spread) * (1 + share * (as_array(variance_) - 1).max(0)).sqrt());
 }
 
 void OffsetChart::distrust(std::size_t sensor, SampleNumber before) {

@@ -21,22 +21,18 @@ float RelationsChart::limit(const PreparedMode& prepared) const {
   return state_.usual * static_cast<float>(tuning::kProcessLimit * tail);
 }
 
-void RelationsChart::add(const SampleScorer& scorer, const SensorSet& excluded) {
+void RelationsChart::add(const SampleScorer& scorer) {
   const PreparedMode& prepared = scorer.prepared();
   const Residuals& level = scorer.residuals(kLevel);
   const auto trusted = static_cast<float>(prepared.views.related) - static_cast<float>(level.untrusted);
   if (trusted < 2) return;
-  float squares = 0;
-  float largest = 0;
-  for (std::size_t i = 0; i < prepared.size(); ++i) {
-    const float square = scorer.standardized()[i] * scorer.standardized()[i];
-    if (std::isnan(square) || (!excluded.empty() && contains(excluded, i))) continue;
-    squares += square;
-    largest = std::max(largest, square);
-  }
+  const auto squares_of = [&](const float* values) {
+    return kernels::squares(prepared.views.width(), values, scorer.trusted().data());
+  };
+  const auto [squares, largest] = squares_of(scorer.standardized());
   // Fitted relations err in proportion to how far the plant is from its mean, which is 1 in training.
   const float reach = (1 + std::max(squares - largest, 0.0F) / trusted) / 2;
-  const float distance = std::max(level.distance - worst_square(level, prepared.size(), excluded), 0.0F);
+  const float distance = std::max(level.distance - squares_of(level.standardized).largest, 0.0F);
   const auto usual_distance =
       static_cast<float>(trained_distance(prepared) * trusted / prepared.views.related);
   state_.recent_distance += kMisfitWeight * (std::min(distance / usual_distance, 64 * state_.usual_distance) -

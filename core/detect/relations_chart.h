@@ -26,7 +26,7 @@ class RelationsChart {
   static constexpr int kStride = 4;  // it needs to see only one sample in so many
 
   // Call with the sample scored.
-  void add(const SampleScorer& scorer, const SensorSet& excluded);
+  void add(const SampleScorer& scorer);
 
   // Lets the usual misfit follow the recent one.
   void learn(bool is_process_off);

@@ -12,6 +12,7 @@ SampleScorer::SampleScorer(const PreparedMode& prepared)
       no_past_(prepared.views.unknown_lags()),
       state_{no_past_, Evidence(prepared.views.width())},
       standardized_(prepared.views.width()),
+      trusted_(prepared.views.width(), 1),
       counted_(prepared.checked),
       work_(prepared.views.mean.size()),
       complete_(prepared.size()) {
@@ -31,7 +32,8 @@ float SampleScorer::step(std::span<const double> sample, const SensorSet& exclud
   if ((!excluded.empty() || !counted_without_.empty()) && excluded != counted_without_) {
     counted_without_ = excluded;
     counted_ = prepared_->checked;
-    for (const std::size_t sensor : excluded) counted_[sensor] = 0;
+    std::ranges::fill(trusted_, 1);
+    for (const std::size_t sensor : excluded) trusted_[sensor] = counted_[sensor] = 0;
   }
   prepared_->views.standardize(sample, standardized_.data());
   const ViewResiduals residuals = solver_.solve(standardized_.data(), excluded, state_.lags);

@@ -37,6 +37,10 @@ class SampleScorer {
   [[nodiscard]] const Residuals& residuals(View view) const { return residuals_[view]; }
   [[nodiscard]] float residual(View view, std::size_t sensor) const;
 
+  // 1 for each sensor that was not excluded; and the same for only those that count in the score.
+  [[nodiscard]] const Floats& trusted() const { return trusted_; }
+  [[nodiscard]] const Floats& counted() const { return counted_; }
+
   // The sensor that jumped furthest, if that was past its limit.
   [[nodiscard]] std::optional<std::size_t> jumped() const;
 
@@ -59,6 +63,7 @@ class SampleScorer {
   ViewResiduals residuals_;
   Floats standardized_;
   SensorSet counted_without_;
+  Floats trusted_;
   Floats counted_;
   SensorSet retired_;
   Vector work_;

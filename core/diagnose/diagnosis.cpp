@@ -197,6 +197,8 @@ Diagnosis diagnose(const Observations& seen, OffsetChart& chart) {
   using Verdict = Diagnosis::Verdict;
   if (chart.peak() < tuning::kSetAsideScore) return {};
   const SensorSet excluded = seen.excluded_from(chart);
+  // Among many sensors one is always this far out by chance.
+  if (chart.peak() < tuning::kAloneScore && seen.prepared().views.related > tuning::kSensorsForLimits) return {};
   const Isolation isolation =
       isolate(chart, chart.window(), excluded, most_aside(seen, excluded, tuning::kMostSetAside),
               tuning::kSetAsideScore);

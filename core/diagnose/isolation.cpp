@@ -19,8 +19,9 @@ SensorSet worst_sensors(const Residuals& residuals, std::size_t sensors, const S
   for (std::size_t i = 0; i < sensors; ++i) {
     if (size(i) > 0 && !contains(excluded, i)) result.push_back(i);
   }
-  std::ranges::stable_sort(result, std::greater(), size);
-  result.resize(std::min(result.size(), most));
+  const auto end = result.begin() + static_cast<std::ptrdiff_t>(std::min(result.size(), most));
+  std::ranges::partial_sort(result, end, std::greater(), [&](std::size_t i) { return std::pair(size(i), i); });
+  result.erase(end, result.end());
   return result;
 }
 

@@ -44,12 +44,8 @@ void add(std::size_t width, const float* a, const float* b, float* out) {
 void scaled_sizes(std::size_t width, const float* residuals, float distance, float usual, float* out) {
   for (std::size_t i = 0; i < width; i += hn::Lanes(kTag)) {
     const Vec value = load(residuals + i);
-    Vec size = hn::Abs(value);
-    if (distance > usual) {
-      const Vec others =
-          hn::Mul(hn::NegMulAdd(value, value, hn::Set(kTag, distance)), hn::Set(kTag, 1 / usual));
-      size = hn::Div(size, hn::Sqrt(hn::Max(others, hn::Set(kTag, 1))));
-    }
+    const Vec others = hn::Mul(hn::NegMulAdd(value, value, hn::Set(kTag, distance)), hn::Set(kTag, 1 / usual));
+    const Vec size = hn::Div(hn::Abs(value), hn::Sqrt(hn::Max(others, hn::Set(kTag, 1))));
     store(hn::IfThenElseZero(hn::Eq(value, value), size), out + i);
   }
 }
@@ -66,6 +62,18 @@ float largest_product(std::size_t width, const float* a, const float* b) {
     largest = hn::IfThenElse(hn::Gt(size, largest), size, largest);
   }
   return hn::GetLane(hn::MaxOfLanes(kTag, largest));
+}
+
+Squares squares(std::size_t width, const float* values, const float* counted) {
+  Vec sum = hn::Zero(kTag);
+  Vec largest = sum;
+  for (std::size_t i = 0; i < width; i += hn::Lanes(kTag)) {
+    const Vec value = hn::Mul(load(values + i), load(counted + i));
+    const Vec square = hn::IfThenElseZero(hn::Eq(value, value), hn::Mul(value, value));
+    sum = hn::Add(sum, square);
+    largest = hn::Max(largest, square);
+  }
+  return {hn::GetLane(hn::SumOfLanes(kTag, sum)), hn::GetLane(hn::MaxOfLanes(kTag, largest))};
 }
 
 // Several sums at once hide the latency of each. Few rows give too few, so their columns are taken in turns.
@@ -126,7 +134,10 @@ HWY_INLINE void multiply(const Symmetric& matrix, const float* vector, float* ou
   const auto [width, count, columns, diagonal] = matrix;
   if (diagonal == nullptr) return combine(width, count, columns, vector, out);
   // Each group of columns is used twice while it is still in the nearest cache.
-  constexpr std::size_t kGroup = 8;
+  constexpr std::size_t kGroup = kLanes;
+  const auto at = [](std::size_t row, std::size_t column) {
+    return row / kLanes * kLanes * kGroup + column * kLanes + row % kLanes;
+  };
   for (std::size_t i = 0; i < width; i += hn::Lanes(kTag))
     store(hn::Mul(load(diagonal + i), load(vector + i)), out + i);
   for (const float* group = columns; group < columns + count * width; group += kGroup * width) {
@@ -137,7 +148,7 @@ HWY_INLINE void multiply(const Symmetric& matrix, const float* vector, float* ou
       const Vec part = load(vector + i);
 #pragma GCC unroll 8
       for (std::size_t c = 0; c < kGroup; ++c)
-        along[c] = hn::MulAdd(load(group + c * width + i), part, along[c]);
+        along[c] = hn::MulAdd(load(group + at(i, c)), part, along[c]);
     }
 #pragma GCC unroll 8
     for (Vec& sum : along) sum = hn::SumOfLanes(kTag, sum);
@@ -145,7 +156,7 @@ HWY_INLINE void multiply(const Symmetric& matrix, const float* vector, float* ou
       Vec rest = load(out + i);
 #pragma GCC unroll 8
       for (std::size_t c = 0; c < kGroup; ++c)
-        rest = hn::NegMulAdd(load(group + c * width + i), along[c], rest);
+        rest = hn::NegMulAdd(load(group + at(i, c)), along[c], rest);
       store(rest, out + i);
     }
   }
@@ -309,6 +320,7 @@ HWY_EXPORT(add);
 HWY_EXPORT(scaled_sizes);
 HWY_EXPORT(add_clipped);
 HWY_EXPORT(largest_product);
+HWY_EXPORT(squares);
 HWY_EXPORT(combine);
 HWY_EXPORT(multiply);
 HWY_EXPORT(scale_and_dot);
@@ -342,6 +354,10 @@ void add_clipped(std::size_t width, const float* values, const float* reach, flo
 
 float largest_product(std::size_t width, const float* a, const float* b) {
   return EIGENWATCH_DISPATCH(largest_product)(width, a, b);
+}
+
+Squares squares(std::size_t width, const float* values, const float* counted) {
+  return EIGENWATCH_DISPATCH(squares)(width, values, counted);
 }
 
 void combine(std::size_t width, std::size_t count, const float* columns, const float* weights, float* out) {

@@ -42,6 +42,14 @@ void add_clipped(std::size_t width, const float* values, const float* reach, flo
 // The largest |a × b| that is not NaN.
 float largest_product(std::size_t width, const float* a, const float* b);
 
+struct Squares {
+  float sum = 0;
+  float largest = 0;
+};
+
+// Of the values that are not NaN, and have 1 in `counted`.
+Squares squares(std::size_t width, const float* values, const float* counted);
+
 // out = the sum of weights[j] × column j, over `count` columns that lie one after another.
 void combine(std::size_t width, std::size_t count, const float* columns, const float* weights, float* out);
 
@@ -50,7 +58,9 @@ struct Symmetric {
   std::size_t width = 0;
   std::size_t count = 0;
   const float* columns = nullptr;
-  const float* diagonal = nullptr;  // with which `count` is a multiple of kLanes
+
+  // With this, the columns lie in groups of kLanes, which are interleaved kLanes rows at a time.
+  const float* diagonal = nullptr;
 };
 
 void multiply(const Symmetric& matrix, const float* vector, float* out);

@@ -18,6 +18,19 @@ Floats padded_columns(const Matrix& columns) {
   return floats;
 }
 
+// So that a product reads them in the order in which they lie.
+Floats interleaved(const Matrix& columns) {
+  constexpr auto kLanes = static_cast<Index>(kernels::kLanes);
+  const auto width = static_cast<Index>(kernels::padded(columns.rows()));
+  Floats floats(width * columns.cols());
+  for (Index column = 0; column < columns.cols(); ++column) {
+    const Index first = column / kLanes * kLanes * width + column % kLanes * kLanes;
+    for (Index row = 0; row < columns.rows(); ++row)
+      floats[first + row / kLanes * kLanes * kLanes + row % kLanes] = static_cast<float>(columns(row, column));
+  }
+  return floats;
+}
+
 }  // namespace
 
 Precision::Precision(Matrix root, const Vector& extra_variance, Index rank)
@@ -28,7 +41,7 @@ Precision::Precision(Matrix root, const Vector& extra_variance, Index rank)
   if (rank > 0) {
     const LowRank low = low_rank_inverse(root, inverse.diagonal(), rank);
     log_volume = low.log_volume;
-    low_columns = padded_columns(low.columns);
+    low_columns = interleaved(low.columns);
     low_diagonal = to_floats(low.diagonal, 0);
     // Leaving sensors out takes whole columns.
     inverse = -product(low.columns, low.columns.transpose());

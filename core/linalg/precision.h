@@ -36,6 +36,10 @@ struct Precision {
 // precision. It grows where the rows are too few to pin the relations down.
 double ridge(double rows, Index sensors);
 
+// For arithmetic on all entries at once.
+inline auto as_array(Floats& values) { return Eigen::ArrayXf::MapAligned(values.data(), std::ssize(values)); }
+inline auto as_array(const Floats& values) { return Eigen::ArrayXf::MapAligned(values.data(), std::ssize(values)); }
+
 Floats to_floats(const Eigen::Ref<const Vector>& values, float padding);
 
 }  // namespace eigenwatch

@@ -67,7 +67,7 @@ void FaultMonitor::judge(Time time) {
       bank.add({time, now, scorer_.standardized(), data_.is_complete(),
                 is_anomalous ? scorer_.jumped() : std::nullopt, is_anomalous, !is_process_off},
                alerts_.faulty());
-  const bool has_noise_scores = noise_.add(scorer_, alerts_.unscored());
+  const bool has_noise_scores = noise_.add(scorer_);
   if (const auto jump = jumps_.add(scorer_, noise_, alerts_.unscored(), now)) judge_jump(*jump);
   for (OffsetChart* chart : evaluated) {
     if (has_alerts || chart->peak() >= tuning::kSetAsideScore) judge_chart(*chart);
@@ -75,7 +75,7 @@ void FaultMonitor::judge(Time time) {
   if (has_noise_scores) act_on(diagnose_noise(observations()), nullptr);
 
   const bool is_due = now % RelationsChart::kStride == 0;
-  if (is_due || !asset_.is_idle()) relations_.add(scorer_, alerts_.unscored());
+  if (is_due || !asset_.is_idle()) relations_.add(scorer_);
   if (is_due) relations_.learn(is_process_off);
   if (has_alerts || score_ > 1 || !asset_.is_idle() || !data_.unusual().empty()) {
     for (const SensorFault& fault : asset_.review(observations(), score_, relations_.misfit(mode()), !jumps_.state().empty(), alerts_))
