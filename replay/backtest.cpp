@@ -16,7 +16,7 @@ void Claims::note(const std::vector<Event>& events) {
     if (event.change == Change::kCleared || is_notice) {
       by_id_.erase(event.id);
     } else {
-      by_id_[event.id] = {is_on_sensor ? event.suspects.front().sensor : "", event.severity};
+      by_id_[event.id] = {is_on_sensor ? event.suspects.front().sensor : "", event.severity, event.id};
     }
   }
 }
@@ -44,6 +44,29 @@ bool Claims::has_alarm() const {
 void Backtest::check_named(std::size_t fault, const std::string& sensor, const Control& control) {
   if (!named[fault])
     named[fault] = std::ranges::count(claims_.beyond(control.claims), sensor, &Claims::Claim::sensor) > 0;
+}
+
+// Returns whether an alert that the fault caused is standing. Even a harmless change to the readings moves
+// other alerts by a few samples, so one that the baseline raises soon after, or ever shared, is not the
+// fault's.
+bool Backtest::credit(const Claims& baseline, Time time, Episode& episode) {
+  constexpr std::uint64_t kSoon = 100;
+  const std::vector<Claims::Claim> novel = claims_.beyond(baseline);
+  bool has_caused = false;
+  for (const Claims::Claim& claim : claims_.all()) {
+    Sighting& sighting =
+        sightings_.try_emplace(claim, Sighting{episode.samples, elapsed(episode.from, time), true})
+            .first->second;
+    const bool is_shared = std::ranges::count(novel, claim) == 0;
+    if (is_shared && episode.samples - sighting.delay < kSoon) sighting.is_caused = false;
+    has_caused |= sighting.is_caused && !is_shared;
+  }
+  episode.delay.reset();
+  for (const auto& [claim, sighting] : sightings_) {
+    if (sighting.is_caused && (!episode.delay || sighting.delay < *episode.delay))
+      std::tie(episode.delay, episode.delay_time) = std::tie(sighting.delay, sighting.delay_time);
+  }
+  return has_caused;
 }
 
 void Backtest::add(Time time, Duration period, const Assessment& assessment, const std::vector<Event>& events,
@@ -75,19 +98,17 @@ void Backtest::add(Time time, Duration period, const Assessment& assessment, con
     return;
   }
   ++faulty;
-  if (!std::exchange(in_episode_, true))
+  if (!std::exchange(in_episode_, true)) {
     episodes.push_back({.from = time, .was_under_alert = !before_.empty()});
+    sightings_.clear();
+  }
   Episode& episode = episodes.back();
   before_.keep_only(claims_);
   const bool has_caused =
-      !claims_.empty() && !claims_.beyond(control != nullptr ? control->claims : before_).empty();
+      !claims_.empty() && credit(control != nullptr ? control->claims : before_, time, episode);
   const bool is_anomalous_anyway =
       control != nullptr ? control->anomalous : was_anomalous_ && !before_.empty();
   faulty_detected += assessment.anomalous && (has_caused || !is_anomalous_anyway) ? 1 : 0;
-  if (has_caused && !episode.delay) {
-    episode.delay = episode.samples;
-    episode.delay_time = elapsed(episode.from, time);
-  }
   episode.to = time;
   ++episode.samples;
 }

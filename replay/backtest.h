@@ -17,6 +17,9 @@ class Claims {
   struct Claim {
     std::string sensor;  // the first suspect of an alert on a sensor or its data
     Severity severity = Severity::kAdvisory;
+    std::string id;
+
+    auto operator<=>(const Claim&) const = default;
   };
 
   void note(const std::vector<Event>& events);
@@ -27,6 +30,7 @@ class Claims {
   // Those that say more than any of `baseline`.
   [[nodiscard]] std::vector<Claim> beyond(const Claims& baseline) const;
 
+  [[nodiscard]] std::vector<Claim> all() const { return beyond({}); }
   [[nodiscard]] bool has_alarm() const;
   [[nodiscard]] bool empty() const { return by_id_.empty(); }
 
@@ -81,6 +85,15 @@ struct Backtest {
   [[nodiscard]] std::uint64_t alerts() const;
 
  private:
+  struct Sighting {
+    std::uint64_t delay = 0;
+    Duration delay_time{};
+    bool is_caused = false;
+  };
+
+  bool credit(const Claims& baseline, Time time, Episode& episode);
+
+  std::map<Claims::Claim, Sighting> sightings_;  // in this episode
   std::optional<Time> last_time_;
   bool in_episode_ = false;
   Claims claims_;

@@ -1,0 +1,40 @@
+#include "replay/backtest.h"
+
+#include <gtest/gtest.h>
+
+#include "tests/support/plant_data.h"
+
+namespace eigenwatch::test {
+namespace {
+
+// The delay credited to a fault that lasts 1,000 samples, if an alert stands in these rows with it and
+// without.
+std::optional<std::uint64_t> delay_of(std::pair<Index, Index> with_fault, std::pair<Index, Index> without) {
+  const auto events_at = [](Index row, std::pair<Index, Index> rows) {
+    if (row != rows.first && row != rows.second) return std::vector<Event>();
+    return std::vector<Event>{{.change = row == rows.first ? Change::kRaised : Change::kCleared,
+                               .id = "a",
+                               .cause = Cause::kProcess}};
+  };
+  Backtest backtest;
+  Claims claims;
+  for (Index row = 0; row < 1000; ++row) {
+    claims.note(events_at(row, without));
+    const Backtest::Control control{claims};
+    backtest.add(time_of(row), {}, {}, events_at(row, with_fault), 1, &control);
+  }
+  return backtest.episodes.at(0).delay;
+}
+
+TEST(Backtest, AnAlertThatTheFaultOnlyMovedIsNotItsOwn) {
+  EXPECT_EQ(delay_of({300, 400}, {303, 400}), std::nullopt);
+  EXPECT_EQ(delay_of({300, 420}, {300, 400}), std::nullopt);
+}
+
+TEST(Backtest, AnAlertThatWouldHaveComeMuchLaterOrNeverIsItsOwn) {
+  EXPECT_EQ(delay_of({300, 900}, {800, 900}), 300);
+  EXPECT_EQ(delay_of({300, 400}, {-1, -1}), 300);
+}
+
+}  // namespace
+}  // namespace eigenwatch::test
