@@ -55,6 +55,8 @@ inline constexpr double kAssetShare = 0.3;
 inline constexpr double kSlowShare = 0.15;
 // The share of the rate to aim for, as sensors under alert add to it.
 inline constexpr double kAim = 0.85;
+// The trend's relations are all the level's until it has this many independent rows for each sensor.
+inline constexpr double kSlowRowsPerSensor = 0.25;
 // With this many alarms expected in training, limits may be tightened by half.
 inline constexpr double kAlarmsToTrust = 12;
 // The independent values in one time constant of an average, and the fewest that a limit rests on.
@@ -106,8 +108,8 @@ inline constexpr double kDriftLimit = 4.25;
 inline constexpr double kInstantLimit = 10;
 inline constexpr double kLevelLimit = 4;
 inline constexpr double kLocalLimit = 8;
-// With more sensors than this they widen, so that the asset as a whole is as quiet.
-inline constexpr double kSensorsForLimits = 20;
+// On a fast or wide asset they widen, until normal noise would pass each chart's this often in a year.
+inline constexpr double kChanceWarnings = 2;
 // Limits are twice as wide when training had only this many windows.
 inline constexpr double kFewWindows = 3;
 // A chart is fitted on shorter windows until training holds this many. The long level chart needs the second.
@@ -135,7 +137,7 @@ inline constexpr double kOldestAge = 12;
 // Limits on changes widen with the sensor's recent variance: over this long, and by this share of it. One
 // window counts as no more than kLargestVariance times the usual.
 inline constexpr double kVarianceMemory = 400;
-inline constexpr double kVarianceShare = 0.7;
+inline constexpr double kVarianceShare = 0.6;
 inline constexpr double kLargestVariance = 25;
 
 // ---- Local models
@@ -148,6 +150,10 @@ inline constexpr double kCurvatureGain = 0.6;
 // The share of the whole plant's variance that is added to a region's, since days differ in ways that one
 // region's rows do not show.
 inline constexpr double kRegionFloor = 0.01;
+// A sample goes to its likeliest region, under a Student distribution of this freedom. One sensor adds no
+// more than kRegionMostFromOne to its distance.
+inline constexpr float kRegionFreedom = 4;
+inline constexpr float kRegionMostFromOne = 9;
 
 // ---- Jumps
 
@@ -181,6 +187,8 @@ inline constexpr double kNoiseAdvisory = 0.75;
 // one.
 inline constexpr double kProcessLimit = 3;
 inline constexpr double kCriticalProcess = 2;
+// The weight of the newest misfit in the recent one.
+inline constexpr float kMisfitWeight = 0.25F;
 // The usual misfit follows the plant over this long.
 inline constexpr double kMisfitMemory = 1000;
 // The rise is the recent misfit over the usual. The usual learns from no greater rise than this.
@@ -194,16 +202,25 @@ inline constexpr double kSuddenMisfit = 0.2;
 
 // ---- Diagnosis
 
+// A form is fitted to at least this many samples. An offset is measured from the kBaseline before its onset,
+// or from as few as kLeastBaseline.
+inline constexpr std::int64_t kLeastLookBack = 96;
+inline constexpr std::int64_t kBaseline = 32;
+inline constexpr std::int64_t kLeastBaseline = 8;
+// So many of the newest samples must agree that a sensor is off, or outside its trained range.
+inline constexpr std::int64_t kNewest = 4;
+// A healthy residual is taken to wander no further beyond this many of the slowest chart's lags.
+inline constexpr double kMostLags = 4;
 // So many sensors may be set aside together, and each while it scores this much.
 inline constexpr int kMostSetAside = 4;
 inline constexpr double kSetAsideScore = 0.5;
 inline constexpr int kSudden = 96;  // an offset that has built up within this long came on suddenly
 // A gradual offset must score this much even with the other suspects still trusted.
 inline constexpr double kAloneScore = 0.7;
+// With more sensors than this, a chart is not diagnosed at all below that score.
+inline constexpr std::size_t kManySensors = 20;
 // What several sensors that move at once must score before anything is said.
 inline constexpr double kTogetherScore = 2;
-// A limit widens by this times the share of the sensor's variance that faulty sensors used to explain.
-inline constexpr double kLostWidening = 0.5;
 // In twice the log-likelihood: odds of 20 to 1. A sensor with less of a lead over another is named with it.
 inline constexpr double kClearLead = 6;
 inline constexpr double kLeadShare = 0.02;  // of the evidence, which the lead must also exceed

@@ -110,7 +110,8 @@ void follow(const Observations& seen, float score, const Misfit& misfit, Alert& 
     ++change.calm;
   }
   if (now % kStride != 0) return;
-  if (is_warning && (misfit.score > tuning::kProcessRelease || stand_out(seen, change.baseline, change.effects))) {
+  if (is_warning &&
+      (misfit.score > tuning::kProcessRelease || stand_out(seen, change.baseline, change.effects))) {
     alert.confirmed = now;
     change.calm = std::min<std::int64_t>(change.calm, tuning::kAssetCalm / 2);
   }
@@ -153,8 +154,14 @@ void look_for_successor(const Observations& seen, Alert& warning, AlertSet& aler
   const double size = level.offset(fault.sensor) * seen.prepared().unit(fault.sensor);
   if (fault.is_sharp) {
     recover(warning, seen.now(), alerts);
-    accuse(seen, {.sensor = fault.sensor, .lookalikes = fault.lookalikes, .onset = fault.onset, .size = size,
-                  .is_sharp = true, .is_scored = true}, Severity::kWarning, alerts);
+    accuse(seen,
+           {.sensor = fault.sensor,
+            .lookalikes = fault.lookalikes,
+            .onset = fault.onset,
+            .size = size,
+            .is_sharp = true,
+            .is_scored = true},
+           Severity::kWarning, alerts);
   } else if (warning.sensors() != SensorSet{fault.sensor}) {
     // Without a step of its own it may be what the process left behind.
     warning.as<AssetChange>()->effects = {{fault.sensor, size}};
@@ -162,8 +169,8 @@ void look_for_successor(const Observations& seen, Alert& warning, AlertSet& aler
   }
 }
 
-// Instruments fail one at a time. Whether one that is not `involved` has only just gone wrong, without a proven
-// step of its own.
+// Instruments fail one at a time. Whether one that is not `involved` has only just gone wrong, without a
+// proven step of its own.
 bool has_company(const Observations& seen, const SensorSet& involved, const AlertSet& alerts) {
   return std::ranges::any_of(alerts.all(), [&](const Alert& alert) {
     const auto* other = alert.as<SensorFault>();
@@ -176,7 +183,8 @@ bool has_company(const Observations& seen, const SensorSet& involved, const Aler
 bool may_be_extrapolation(const Observations& seen, const SensorFault& fault) {
   if (fault.is_sharp || fault.fault == Fault::kStuck) return false;
   const SensorSet outside = seen.outside_range();
-  return !outside.empty() && (outside != SensorSet{fault.sensor} || !seen.prepared().is_corroborated(fault.sensor));
+  return !outside.empty() &&
+         (outside != SensorSet{fault.sensor} || !seen.prepared().is_corroborated(fault.sensor));
 }
 
 // While the process is off, training no longer says what a sensor should read. But one that moves alone,
@@ -194,8 +202,8 @@ bool is_own_fault(const OffsetChart* chart, const Diagnosis& diagnosis, const Al
 
 }  // namespace
 
-std::vector<SensorFault> AssetAlerts::review(const Observations& seen, float score, const Misfit& misfit, bool is_jump_waiting,
-                         AlertSet& alerts) {
+std::vector<SensorFault> AssetAlerts::review(const Observations& seen, float score, const Misfit& misfit,
+                                             bool is_jump_waiting, AlertSet& alerts) {
   const SampleNumber now = seen.now();
   if (Alert* alert = alerts.find<AssetChange>(); alert != nullptr && alert->is_active()) {
     reset();
@@ -218,12 +226,14 @@ std::vector<SensorFault> AssetAlerts::review(const Observations& seen, float sco
   // The jump chart is about to say whether it is a step, and so a warning.
   if (!faults.empty() && is_jump_waiting) return {};
   if (faults.empty())
-    open(seen, severity_of(seen, misfit, alerts), state_.since, misfit.rise > tuning::kAbruptRise, {}, alerts);
+    open(seen, severity_of(seen, misfit, alerts), state_.since, misfit.rise > tuning::kAbruptRise, {},
+         alerts);
   reset();
   return faults;
 }
 
-void replace_if_explained(std::size_t sensor, const Rescoring& without_it, SampleNumber end, AlertSet& alerts) {
+void replace_if_explained(std::size_t sensor, const Rescoring& without_it, SampleNumber end,
+                          AlertSet& alerts) {
   Alert* asset = alerts.find<AssetChange>();
   Alert* fresh = alerts.find<DataFault>(sensor);
   if (fresh == nullptr || !fresh->is_active()) fresh = alerts.find<SensorFault>(sensor);
@@ -235,8 +245,8 @@ void replace_if_explained(std::size_t sensor, const Rescoring& without_it, Sampl
     alerts.supersede(*asset, *fresh);
 }
 
-bool absorb(const Observations& seen, const OffsetChart* chart, const Diagnosis& diagnosis, const Misfit& misfit,
-            AlertSet& alerts) {
+bool absorb(const Observations& seen, const OffsetChart* chart, const Diagnosis& diagnosis,
+            const Misfit& misfit, AlertSet& alerts) {
   Alert* asset = alerts.find<AssetChange>();
   AssetChange* change = asset != nullptr && asset->is_active() ? asset->as<AssetChange>() : nullptr;
   const bool is_disturbed =
@@ -275,9 +285,10 @@ bool absorb(const Observations& seen, const OffsetChart* chart, const Diagnosis&
     if (asset->severity > Severity::kAdvisory) return true;
   } else if (are_sensors) {
     // What the process moved earlier may stay where it was left.
-    const bool is_left_behind = !(first.is_proven && first.is_plain) && change != nullptr && contains(change->involved, first.sensor);
+    const bool is_left_behind =
+        !(first.is_proven && first.is_plain) && change != nullptr && contains(change->involved, first.sensor);
     if (!is_left_behind && (first.is_proven || (chart != nullptr && is_slow(seen, *chart, first)) ||
-        !has_company(seen, united(involved, first.lookalikes), alerts)))
+                            !has_company(seen, united(involved, first.lookalikes), alerts)))
       return false;
   }
   if (!is_extrapolating(seen, alerts)) open(seen, Severity::kWarning, first.onset, true, involved, alerts);

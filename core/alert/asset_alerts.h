@@ -19,8 +19,8 @@ class AssetAlerts {
   };
 
   // Puts a high sample score down to the asset, or else to the sensor faults that it returns.
-  std::vector<SensorFault> review(const Observations& seen, float score, const Misfit& misfit, bool is_jump_waiting,
-              AlertSet& alerts);
+  std::vector<SensorFault> review(const Observations& seen, float score, const Misfit& misfit,
+                                  bool is_jump_waiting, AlertSet& alerts);
 
   [[nodiscard]] bool is_idle() const { return state_.excess == 0; }
   void reset() { state_.excess = 0; }
@@ -34,10 +34,12 @@ class AssetAlerts {
 
 // Whether the faults that a chart has found are the process's doing, in which case they join its alert.
 // There is no chart for a jump.
-bool absorb(const Observations& seen, const OffsetChart* chart, const Diagnosis& diagnosis, const Misfit& misfit,
-            AlertSet& alerts);
+bool absorb(const Observations& seen, const OffsetChart* chart, const Diagnosis& diagnosis,
+            const Misfit& misfit, AlertSet& alerts);
 
-// Call when `sensor` has just been left out. If that has made the rest normal, its alert replaces the asset's.
-void replace_if_explained(std::size_t sensor, const Rescoring& without_it, SampleNumber end, AlertSet& alerts);
+// Call when `sensor` has just been left out. If that has made the rest normal, its alert replaces the
+// asset's.
+void replace_if_explained(std::size_t sensor, const Rescoring& without_it, SampleNumber end,
+                          AlertSet& alerts);
 
 }  // namespace eigenwatch

@@ -85,7 +85,10 @@ class Summary {
       const Sensor& about = event_.model->sensors[index];
       const char* direction = change.is_regime ? (size > 0 ? "above its highest" : "below its lowest")
                                                : (size > 0 ? "up" : "down");
-      effects.push_back(fmt::format("{} is {} {}", about.label(), amount(size, about), direction));
+      // An alert from an older checkpoint has no sizes.
+      effects.push_back(is_missing(size)
+                            ? about.label()
+                            : fmt::format("{} is {} {}", about.label(), amount(size, about), direction));
     }
     const std::string list = effects.empty() ? "" : ": " + list_of(effects, kMostNamed);
     if (change.is_regime) {

@@ -25,7 +25,8 @@ OffsetChart::OffsetChart(const ChartModel& model, const Views& views)
 
 void OffsetChart::set_limits() {
   const auto share = static_cast<float>(tuning::kVarianceShare);
-  as_array(per_limit_) = 1 / (model_->limit * as_array(model_->spread) * (1 + share * (as_array(variance_) - 1).max(0)).sqrt());
+  as_array(per_limit_) =
+      1 / (model_->limit * as_array(model_->spread) * (1 + share * (as_array(variance_) - 1).max(0)).sqrt());
 }
 
 void OffsetChart::distrust(std::size_t sensor, SampleNumber before) {
@@ -44,7 +45,7 @@ void OffsetChart::evaluate(const SensorSet& faulty, float ageing) {
   filter_.compare(window_.data());
   widening_ = filter_.shortness();
   if (!is_difference(kind())) {
-    widening_ *= ageing;
+    widening_ *= model_->widening(ageing);
     std::ranges::transform(window_, model_->centre, window_.begin(), std::minus());
   }
   solve(window_, excluded_);

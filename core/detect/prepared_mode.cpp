@@ -12,7 +12,7 @@ PreparedMode::PreparedMode(const Model& source, std::size_t number)
       index(number),
       views(mode.relationships),
       control_charts(mode.limits, views.related, true),
-      charts(chart_models(mode.charts, views)),
+      charts(chart_models(mode.charts, views, source.period)),
       checked(checked_sensors(source.sensors)),
       log_volume(views.precision[kLevel].log_volume +
                  2 * (views.unit.array() > 0).select(views.unit.array().log(), 0.0).sum()) {

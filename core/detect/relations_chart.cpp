@@ -8,8 +8,6 @@
 namespace eigenwatch {
 namespace {
 
-constexpr float kMisfitWeight = 0.25F;
-
 double trained_distance(const PreparedMode& prepared) {
   return std::max(prepared.mode.limits.asset.centre[kDisplacementChannel], 1.0);
 }
@@ -35,11 +33,12 @@ void RelationsChart::add(const SampleScorer& scorer) {
   const float distance = std::max(level.distance - squares_of(level.standardized).largest, 0.0F);
   const auto usual_distance =
       static_cast<float>(trained_distance(prepared) * trusted / prepared.views.related);
-  state_.recent_distance += kMisfitWeight * (std::min(distance / usual_distance, 64 * state_.usual_distance) -
-                                             state_.recent_distance);
+  state_.recent_distance +=
+      tuning::kMisfitWeight *
+      (std::min(distance / usual_distance, 64 * state_.usual_distance) - state_.recent_distance);
   const auto most = static_cast<float>(2 * tuning::kCriticalProcess) * limit(prepared);
-  state_.recent +=
-      kMisfitWeight * (std::min(distance / usual_distance / std::max(reach, 1.0F), most) - state_.recent);
+  state_.recent += tuning::kMisfitWeight *
+                   (std::min(distance / usual_distance / std::max(reach, 1.0F), most) - state_.recent);
 }
 
 void RelationsChart::learn(bool is_process_off) {

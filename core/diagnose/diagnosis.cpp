@@ -11,9 +11,6 @@
 namespace eigenwatch {
 namespace {
 
-constexpr SampleNumber kLeastLookBack = 96;
-constexpr SampleNumber kLeastBaseline = 8;
-constexpr SampleNumber kBaseline = 32;
 constexpr std::size_t kMostEffects = 5;
 
 // Any departure can be put down to enough sensors, so half of them must be left.
@@ -48,7 +45,7 @@ SensorFault describe(const Observations& seen, std::size_t sensor, const SensorS
                     .is_sharp = shape.is_sharp || (shape.is_clear && !is_offset(shape.fault)),
                     .is_plain = shape.is_plain};
   // An offset that is older than all that was looked at came on too slowly to be seen arriving.
-  const bool is_old = shape.onset < kLeastBaseline || (!shape.is_clear && depth == History::kDepth);
+  const bool is_old = shape.onset < tuning::kLeastBaseline || (!shape.is_clear && depth == History::kDepth);
   if (is_offset(fault.fault) && is_old && run.first() > seen.history.opening)
     fault = {.sensor = sensor,
              .fault = Fault::kDrift,
@@ -73,7 +70,7 @@ SensorFault describe(const Observations& seen, OffsetChart& chart, const Deviati
   const SensorSet lookalikes = lookalikes_of(deviation.sensor, chart, chart.window(), aside);
   const std::size_t sensor = prefer_stuck(seen, deviation.sensor, lookalikes);
   const SampleNumber depth =
-      std::clamp<SampleNumber>(4 * chart.model().window.span(), kLeastLookBack, History::kDepth);
+      std::clamp<SampleNumber>(4 * chart.model().window.span(), tuning::kLeastLookBack, History::kDepth);
   // Noise can pass for an offset only in the shortest windows.
   const bool may_be_noise = chart.kind() <= Chart::kShift || chart.kind() == Chart::kInstant;
   SensorFault fault = describe(seen, sensor, aside, depth, may_be_noise ? 0 : deviation.offset);
@@ -97,40 +94,48 @@ SensorFault describe(const Observations& seen, OffsetChart& chart, const Deviati
   return fault;
 }
 
-// `step` as a fault of each of these sensors, if they all did step then, and the rest are normal without them.
-std::vector<SensorFault> as_steps_of(const Observations& seen, const SensorFault& step, const SensorSet& sensors) {
+// `step` as a fault of each of these sensors, if they all did step then, and the rest are normal without
+// them.
+std::vector<SensorFault> as_steps_of(const Observations& seen, const SensorFault& step,
+                                     const SensorSet& sensors) {
   std::vector<SensorFault> faults;
   for (const std::size_t sensor : sensors) {
-    const SensorFault form = describe(seen, sensor, united(seen.faulty, sensors), seen.now() - step.onset + kLeastLookBack, 0);
+    const SensorFault form = describe(seen, sensor, united(seen.faulty, sensors),
+                                      seen.now() - step.onset + tuning::kLeastLookBack, 0);
     if (!form.is_sharp || !is_offset(form.fault) || std::abs(form.onset - step.onset) > tuning::kSameOnset ||
         !seen.prepared().can_accuse(sensor))
       return {};
     SensorFault& fault = faults.emplace_back(step);
-    std::tie(fault.sensor, fault.size, fault.earlier_offset) = std::tie(sensor, form.size, form.earlier_offset);
+    std::tie(fault.sensor, fault.size, fault.earlier_offset) =
+        std::tie(sensor, form.size, form.earlier_offset);
     fault.lookalikes.clear();
   }
   const Rescoring rest(seen.prepared(), seen.history, united(seen.unscored, sensors));
   return rest.is_quiet_since(step.onset) ? faults : std::vector<SensorFault>();
 }
 
-// Steps in two sensors at once can look much like one in a third. Returns the two that explain this step best,
-// if both did step. Another pair that explains about as much is named with them.
+// Steps in two sensors at once can look much like one in a third. Returns the two that explain this step
+// best, if both did step. Another pair that explains about as much is named with them.
 std::vector<SensorFault> weigh_pairs(const Observations& seen, SensorFault step) {
   const PreparedMode& prepared = seen.prepared();
-  const SampleNumber first = std::max(seen.history.begin(), step.onset - kLeastLookBack);
-  if (!step.is_sharp || !is_offset(step.fault) || step.baseline.average.empty() || step.onset - first < kLeastBaseline)
+  const SampleNumber first = std::max(seen.history.begin(), step.onset - tuning::kLeastLookBack);
+  if (!step.is_sharp || !is_offset(step.fault) || step.baseline.average.empty() ||
+      step.onset - first < tuning::kLeastBaseline)
     return {step};
   // Samples that are alike count for less, and those before the step have an error of their own.
   const double memory = prepared.mode.profiles[step.sensor].memory;
   const auto samples = static_cast<double>((seen.history.end - step.onset) * (step.onset - first)) /
                        static_cast<double>(seen.history.end - first);
-  const std::optional<BestPairs> pairs = best_pairs(step.sensor, prepared.views.precision[kLevel],
-      seen.offsets_since(step.onset, seen.average(first, step.onset)), {}, std::max(samples * (1 - memory) / (1 + memory), 1.0));
+  const std::optional<BestPairs> pairs =
+      best_pairs(step.sensor, prepared.views.precision[kLevel],
+                 seen.offsets_since(step.onset, seen.average(first, step.onset)), {},
+                 std::max(samples * (1 - memory) / (1 + memory), 1.0));
   if (!pairs) return {step};
   const auto& [own, rival] = *pairs;
   const bool is_clear = std::abs(own.left - rival.left) > std::max(tuning::kClearLead, pairs->best().left);
   const bool is_rival_better = rival.left < own.left;
-  std::vector<SensorFault> faults = is_rival_better || !is_clear ? as_steps_of(seen, step, rival.sensors) : std::vector<SensorFault>();
+  std::vector<SensorFault> faults =
+      is_rival_better || !is_clear ? as_steps_of(seen, step, rival.sensors) : std::vector<SensorFault>();
   if (!faults.empty() && is_rival_better) {
     for (SensorFault& fault : faults) fault.lookalikes = is_clear ? SensorSet() : SensorSet{step.sensor};
     return faults;
@@ -156,7 +161,7 @@ bool is_return(const Observations& seen, const Floats& before, const Floats& now
   // Or it has undone a drift that the history shows.
   const SampleNumber oldest = seen.history.begin();
   if (seen.history.end - oldest < History::kDepth / 2 || std::abs(after) > std::abs(earlier)) return false;
-  level.solve(seen.average(oldest, oldest + kBaseline), level.model().centre, aside);
+  level.solve(seen.average(oldest, oldest + tuning::kBaseline), level.model().centre, aside);
   return std::abs(after - level.offset(sensor)) < tuning::kGoneShare * std::abs(after - earlier);
 }
 
@@ -188,8 +193,8 @@ std::vector<Effect> broad_effects(const Observations& seen, const Floats& offset
 }  // namespace
 
 bool is_slow(const Observations& seen, const OffsetChart& chart, const SensorFault& fault) {
-  const bool was_seen_arriving =
-      seen.now() - fault.onset < tuning::kSudden && fault.onset >= seen.history.opening + kLeastBaseline;
+  const bool was_seen_arriving = seen.now() - fault.onset < tuning::kSudden &&
+                                 fault.onset >= seen.history.opening + tuning::kLeastBaseline;
   return chart.kind() == Chart::kDrift || (chart.kind() >= Chart::kLevel && !was_seen_arriving);
 }
 
@@ -198,7 +203,7 @@ Diagnosis diagnose(const Observations& seen, OffsetChart& chart) {
   if (chart.peak() < tuning::kSetAsideScore) return {};
   const SensorSet excluded = seen.excluded_from(chart);
   // Among many sensors one is always this far out by chance.
-  if (chart.peak() < tuning::kAloneScore && seen.prepared().views.related > tuning::kSensorsForLimits) return {};
+  if (chart.peak() < tuning::kAloneScore && seen.prepared().views.related > tuning::kManySensors) return {};
   const Isolation isolation =
       isolate(chart, chart.window(), excluded, most_aside(seen, excluded, tuning::kMostSetAside),
               tuning::kSetAsideScore);
@@ -206,14 +211,10 @@ Diagnosis diagnose(const Observations& seen, OffsetChart& chart) {
   for (const Deviation& deviation : isolation.deviations) {
     if (std::abs(chart.unscaled_score(deviation.sensor)) > 1) result.moving.push_back(deviation.sensor);
   }
-  // A sensor that has lost its relatives to other faults is judged by relations that were never calibrated.
-  chart.solve(chart.window(), excluded);
-  Floats lost(chart.window().size());
-  if (chart.residuals().lost != nullptr) std::copy_n(chart.residuals().lost, lost.size(), lost.begin());
   std::optional<std::size_t> returned;
   for (const Deviation& deviation : isolation.deviations) {
     const std::size_t sensor = deviation.sensor;
-    if (std::abs(deviation.score) < 1 + tuning::kLostWidening * lost[sensor] || !seen.prepared().can_accuse(sensor)) continue;
+    if (std::abs(deviation.score) < 1 || !seen.prepared().can_accuse(sensor)) continue;
     if (!seen.still_shows(chart, chart.reference(), isolation.set_aside, sensor, deviation.offset)) continue;
     if (is_difference(chart.kind()) &&
         is_return(seen, chart.reference(), chart.recent(), sensor, isolation.set_aside)) {
@@ -301,7 +302,7 @@ Diagnosis diagnose_noise(const Observations& seen) {
   const std::optional<std::size_t> sensor = seen.noise.worst(seen.faulty);
   if (!sensor) return {};
   Diagnosis result{.moving = {*sensor}};
-  const SensorFault fault = describe(seen, result.moving.front(), seen.faulty, kLeastLookBack, 0);
+  const SensorFault fault = describe(seen, result.moving.front(), seen.faulty, tuning::kLeastLookBack, 0);
   if (is_offset(fault.fault) || !fault.is_sharp) return result;
   return {Diagnosis::Verdict::kSensors, {fault}, result.moving};
 }
@@ -314,7 +315,8 @@ std::vector<SensorFault> explain_score(const Observations& seen, SampleNumber si
 
   // The candidates: the sensor that has moved furthest, and the one with the most evidence against it.
   SensorSet candidates;
-  for (const Deviation& furthest : isolate(chart, offsets, seen.unscored, 1, tuning::kReleaseScore).deviations)
+  for (const Deviation& furthest :
+       isolate(chart, offsets, seen.unscored, 1, tuning::kReleaseScore).deviations)
     candidates.push_back(furthest.sensor);
   std::size_t strongest = 0;
   float most = 0;
@@ -343,10 +345,11 @@ std::vector<SensorFault> explain_score(const Observations& seen, SampleNumber si
 }
 
 SensorFault review(const Observations& seen, const SensorFault& fault) {
-  const SampleNumber depth = std::min(seen.now() - fault.onset + kLeastLookBack, History::kDepth);
+  const SampleNumber depth = std::min(seen.now() - fault.onset + tuning::kLeastLookBack, History::kDepth);
   SensorFault result = fault;
   if (is_offset(fault.fault)) {
-    const SampleNumber first = std::max({fault.onset, seen.history.begin(), seen.history.end - kBaseline});
+    const SampleNumber first =
+        std::max({fault.onset, seen.history.begin(), seen.history.end - tuning::kBaseline});
     OffsetChart& chart = judge_of(seen, fault.baseline);
     const Floats& reference = reference_of(seen, fault.baseline);
     const SensorSet excluded = with(seen.faulty, fault.sensor);
@@ -397,15 +400,16 @@ SensorFault review(const Observations& seen, const SensorFault& fault) {
 }
 
 Baseline baseline_before(const Observations& seen, SampleNumber onset) {
-  const SampleNumber first = std::max(seen.history.begin(), onset - kBaseline);
-  if (onset - first < kLeastBaseline) return {};
+  const SampleNumber first = std::max(seen.history.begin(), onset - tuning::kBaseline);
+  if (onset - first < tuning::kLeastBaseline) return {};
   return {seen.average(first, onset), seen.prepared().index, (first + onset) / 2};
 }
 
 std::vector<Effect> effects_since(const Observations& seen, const Baseline& baseline, SampleNumber onset) {
   OffsetChart& chart = *seen.charts.find(Chart::kInstant);
-  const Floats offsets = seen.offsets_since(
-      std::max({onset, seen.history.begin(), seen.history.end - kBaseline}), reference_of(seen, baseline));
+  const Floats offsets =
+      seen.offsets_since(std::max({onset, seen.history.begin(), seen.history.end - tuning::kBaseline}),
+                         reference_of(seen, baseline));
   const std::size_t most = most_aside(seen, seen.faulty, kMostEffects);
   Isolation isolation = isolate(chart, offsets, seen.faulty, most, tuning::kReleaseScore);
   if (isolation.deviations.empty()) isolation = isolate(chart, offsets, seen.faulty, 1, 0);

@@ -38,7 +38,7 @@ Diagnosis diagnose_noise(const Observations& seen);
 // The sensor, or the pair, without which the sample score would have been normal since this sample.
 // Only the last `depth` samples count as evidence.
 std::vector<SensorFault> explain_score(const Observations& seen, SampleNumber since,
-                                         SampleNumber depth = History::kDepth);
+                                       SampleNumber depth = History::kDepth);
 
 // A standing fault as it looks now that there is more of it to see. It may name another sensor.
 SensorFault review(const Observations& seen, const SensorFault& fault);

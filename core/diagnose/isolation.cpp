@@ -20,7 +20,8 @@ SensorSet worst_sensors(const Residuals& residuals, std::size_t sensors, const S
     if (size(i) > 0 && !contains(excluded, i)) result.push_back(i);
   }
   const auto end = result.begin() + static_cast<std::ptrdiff_t>(std::min(result.size(), most));
-  std::ranges::partial_sort(result, end, std::greater(), [&](std::size_t i) { return std::pair(size(i), i); });
+  std::ranges::partial_sort(result, end, std::greater(),
+                            [&](std::size_t i) { return std::pair(size(i), i); });
   result.erase(end, result.end());
   return result;
 }
@@ -44,7 +45,8 @@ Isolation isolate(OffsetChart& chart, const Floats& vector, const SensorSet& exc
   if (const std::size_t count = aside.size() - excluded.size(); count > 1) {
     const double left = chart.residuals().distance + tuning::kClearLead * static_cast<double>(count - 2);
     const auto pairs = best_pairs(aside[excluded.size()], *chart.model().precision, vector, excluded, 1);
-    if (pairs && pairs->best().left < left) chart.solve(vector, aside = united(excluded, pairs->best().sensors));
+    if (pairs && pairs->best().left < left)
+      chart.solve(vector, aside = united(excluded, pairs->best().sensors));
   }
   result.is_rest_normal = !next();
   for (std::size_t i = excluded.size(); i < aside.size(); ++i)

@@ -6,12 +6,6 @@
 #include "core/tuning.h"
 
 namespace eigenwatch {
-namespace {
-
-constexpr SampleNumber kNewest = 4;
-
-}  // namespace
-
 Floats Observations::average(SampleNumber first, SampleNumber end) const {
   std::vector<double> means(history.sensors);
   for (std::size_t sensor = 0; sensor < means.size(); ++sensor) {
@@ -45,12 +39,12 @@ bool Observations::still_shows(OffsetChart& chart, const Floats& reference, cons
     return chart.offset(sensor) / offset > tuning::kPersistence;
   };
   const SampleNumber window = chart.model().window.recent_samples();
-  if (window > kNewest) {
-    const SampleNumber newest = std::min<SampleNumber>({window / 4, 4 * kNewest, known});
+  if (window > tuning::kNewest) {
+    const SampleNumber newest = std::min<SampleNumber>({window / 4, 4 * tuning::kNewest, known});
     return shows(history.end - newest, history.end - newest / 2) &&
            shows(history.end - newest / 2, history.end);
   }
-  for (SampleNumber age = 0; age < kNewest; ++age) {
+  for (SampleNumber age = 0; age < tuning::kNewest; ++age) {
     if (age >= known || !shows(now() - age, history.end - age)) return false;
   }
   return true;
@@ -60,9 +54,9 @@ SensorSet Observations::outside_range() const {
   const std::vector<Sensor>& sensors = prepared().model.sensors;
   std::vector<double> excess(sensors.size(), HUGE_VAL);
   SensorSet result;
-  for (std::size_t i = 0; i < sensors.size() && history.end - history.begin() >= kNewest; ++i) {
+  for (std::size_t i = 0; i < sensors.size() && history.end - history.begin() >= tuning::kNewest; ++i) {
     if (!sensors[i].related()) continue;
-    for (SampleNumber age = 0; age < kNewest && excess[i] > tuning::kRangeMargin; ++age) {
+    for (SampleNumber age = 0; age < tuning::kNewest && excess[i] > tuning::kRangeMargin; ++age) {
       const double reading = history.reading(now() - age, i);
       excess[i] = is_missing(reading) ? 0 : std::min(excess[i], sensors[i].outside(reading));
     }

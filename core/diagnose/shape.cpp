@@ -13,7 +13,6 @@
 namespace eigenwatch {
 namespace {
 
-constexpr std::size_t kLeastBefore = 8;  // samples needed to measure a baseline
 constexpr std::size_t kLeastAfter = 3;
 
 // A form, beginning at `onset`, fitted to a whitened series.
@@ -56,7 +55,7 @@ Fit best_fit(const std::vector<double>& white, double memory, bool ramp, double 
     if (onset + kLeastAfter > white.size()) continue;
     const double product =
         ramp ? (1 - memory) * aged_suffix + memory * suffix : (1 - memory) * suffix + memory * white[onset];
-    const double centred = onset >= kLeastBefore ? 1 / count : 0;
+    const double centred = onset >= std::size_t{tuning::kLeastBaseline} ? 1 / count : 0;
     const double covariance = product - centred * sum * total;
     const double amount = covariance / (squares - centred * square(sum));
     const double gain = amount * covariance + centred * square(total);
@@ -123,7 +122,7 @@ Shape scatter_shape(const std::vector<double>& level, std::size_t onset, double 
   return {.fault = Fault::kNoise,
           .onset = onset,
           .size = std::sqrt(std::max(variance - usual, variance / 4) / 2),
-          .is_clear = alternates && changes.size() >= 2 * kLeastBefore};
+          .is_clear = alternates && changes.size() >= 2 * std::size_t{tuning::kLeastBaseline}};
 }
 
 }  // namespace
@@ -182,9 +181,10 @@ Shape classify(const Departure& departure) {
     return first == end || std::sqrt((part - part.mean()).square().mean()) <
                                tuning::kLevelSpread + tuning::kLevelShare * std::abs(fit.amount);
   };
-  shape.is_sharp = !fit.ramp && is_level(fit.onset, count) &&
-                   is_level(fit.onset - std::min<std::size_t>(fit.onset, 4 * kLeastBefore), fit.onset) &&
-                   shape.is_plain && has_jumped && (white[fit.onset] - fit.intercept) / fit.amount > 0.6;
+  shape.is_sharp =
+      !fit.ramp && is_level(fit.onset, count) &&
+      is_level(fit.onset - std::min<std::size_t>(fit.onset, 4 * tuning::kLeastBaseline), fit.onset) &&
+      shape.is_plain && has_jumped && (white[fit.onset] - fit.intercept) / fit.amount > 0.6;
   return shape;
 }
 

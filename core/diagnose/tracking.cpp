@@ -8,9 +8,6 @@
 namespace eigenwatch {
 namespace {
 
-// A healthy residual is taken to wander no further beyond this many of the slowest chart's lags.
-constexpr double kMostLags = 4;
-
 bool is_from_training(const Observations& seen, const Baseline& baseline) {
   return baseline.average.empty() || baseline.mode != seen.prepared().index;
 }
@@ -34,13 +31,14 @@ Measurement measure(const Observations& seen, const Baseline& baseline, const Of
   double limit = judge.limit(sensor);
   if (is_difference(judge.kind())) {
     const auto elapsed = static_cast<double>(seen.now() - baseline.sample);
-    limit *= std::sqrt(std::min(elapsed / judge.model().window.lag(), kMostLags));
+    limit *= std::sqrt(std::min(elapsed / judge.model().window.lag(), tuning::kMostLags));
   }
   return {judge.offset(sensor), std::max<double>(limit, window.limit(sensor)) * judge.scale(sensor)};
 }
 
 Measurement measure(const Observations& seen, const SensorFault& fault, const OffsetChart& window) {
-  return measure(seen, fault.baseline, solve_since(seen, fault.baseline, window, seen.faulty), window, fault.sensor);
+  return measure(seen, fault.baseline, solve_since(seen, fault.baseline, window, seen.faulty), window,
+                 fault.sensor);
 }
 
 // A sensor with few relatives gives no other sign that its offset has gone.
@@ -130,8 +128,7 @@ Course follow_offset(const Observations& seen, OffsetChart& chart, SensorFault& 
   }
   if (std::isnan(now.offset)) return Course::kUnclear;
   if (fault.size == 0) fault.size = now.offset * unit;
-  if (judges_recovery && count_calm(seen, now, chart.model().window.block, fault))
-    return Course::kRecovered;
+  if (judges_recovery && count_calm(seen, now, chart.model().window.block, fault)) return Course::kRecovered;
   const double score = now.offset / now.limit;
   if (fault.calm > 0 ||
       (std::copysign(1.0, fault.size) * score < tuning::kReleaseScore && std::abs(score) < 1))

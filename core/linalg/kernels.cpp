@@ -44,7 +44,8 @@ void add(std::size_t width, const float* a, const float* b, float* out) {
 void scaled_sizes(std::size_t width, const float* residuals, float distance, float usual, float* out) {
   for (std::size_t i = 0; i < width; i += hn::Lanes(kTag)) {
     const Vec value = load(residuals + i);
-    const Vec others = hn::Mul(hn::NegMulAdd(value, value, hn::Set(kTag, distance)), hn::Set(kTag, 1 / usual));
+    const Vec others =
+        hn::Mul(hn::NegMulAdd(value, value, hn::Set(kTag, distance)), hn::Set(kTag, 1 / usual));
     const Vec size = hn::Div(hn::Abs(value), hn::Sqrt(hn::Max(others, hn::Set(kTag, 1))));
     store(hn::IfThenElseZero(hn::Eq(value, value), size), out + i);
   }
@@ -147,16 +148,14 @@ HWY_INLINE void multiply(const Symmetric& matrix, const float* vector, float* ou
     for (std::size_t i = 0; i < width; i += hn::Lanes(kTag)) {
       const Vec part = load(vector + i);
 #pragma GCC unroll 8
-      for (std::size_t c = 0; c < kGroup; ++c)
-        along[c] = hn::MulAdd(load(group + at(i, c)), part, along[c]);
+      for (std::size_t c = 0; c < kGroup; ++c) along[c] = hn::MulAdd(load(group + at(i, c)), part, along[c]);
     }
 #pragma GCC unroll 8
     for (Vec& sum : along) sum = hn::SumOfLanes(kTag, sum);
     for (std::size_t i = 0; i < width; i += hn::Lanes(kTag)) {
       Vec rest = load(out + i);
 #pragma GCC unroll 8
-      for (std::size_t c = 0; c < kGroup; ++c)
-        rest = hn::NegMulAdd(load(group + at(i, c)), along[c], rest);
+      for (std::size_t c = 0; c < kGroup; ++c) rest = hn::NegMulAdd(load(group + at(i, c)), along[c], rest);
       store(rest, out + i);
     }
   }

@@ -26,7 +26,8 @@ Floats interleaved(const Matrix& columns) {
   for (Index column = 0; column < columns.cols(); ++column) {
     const Index first = column / kLanes * kLanes * width + column % kLanes * kLanes;
     for (Index row = 0; row < columns.rows(); ++row)
-      floats[first + row / kLanes * kLanes * kLanes + row % kLanes] = static_cast<float>(columns(row, column));
+      floats[first + row / kLanes * kLanes * kLanes + row % kLanes] =
+          static_cast<float>(columns(row, column));
   }
   return floats;
 }

@@ -38,7 +38,9 @@ double ridge(double rows, Index sensors);
 
 // For arithmetic on all entries at once.
 inline auto as_array(Floats& values) { return Eigen::ArrayXf::MapAligned(values.data(), std::ssize(values)); }
-inline auto as_array(const Floats& values) { return Eigen::ArrayXf::MapAligned(values.data(), std::ssize(values)); }
+inline auto as_array(const Floats& values) {
+  return Eigen::ArrayXf::MapAligned(values.data(), std::ssize(values));
+}
 
 Floats to_floats(const Eigen::Ref<const Vector>& values, float padding);
 

@@ -78,7 +78,8 @@ void FaultMonitor::judge(Time time) {
   if (is_due || !asset_.is_idle()) relations_.add(scorer_);
   if (is_due) relations_.learn(is_process_off);
   if (has_alerts || score_ > 1 || !asset_.is_idle() || !data_.unusual().empty()) {
-    for (const SensorFault& fault : asset_.review(observations(), score_, relations_.misfit(mode()), !jumps_.state().empty(), alerts_))
+    for (const SensorFault& fault :
+         asset_.review(observations(), score_, relations_.misfit(mode()), !jumps_.state().empty(), alerts_))
       report(fault, Severity::kAdvisory);
     follow_exclusions();
   }
@@ -104,7 +105,8 @@ void FaultMonitor::act_on(const Diagnosis& diagnosis, const OffsetChart* chart) 
     return charts().distrust(diagnosis.faults.front().sensor, history_.end);
   if (!absorb(observations(), chart, diagnosis, relations_.misfit(mode()), alerts_)) {
     for (const SensorFault& fault : diagnosis.faults) {
-      const bool is_faint = !is_offset(fault.fault) && fault.fault != Fault::kStuck && noise_.score(fault.sensor) < 1;
+      const bool is_faint =
+          !is_offset(fault.fault) && fault.fault != Fault::kStuck && noise_.score(fault.sensor) < 1;
       report(fault, is_faint ? Severity::kAdvisory : Severity::kWarning);
     }
   }

@@ -32,7 +32,8 @@ Drift measure_drift(const PreparedModel& approved, const PreparedModel& candidat
       if (m == 0) drift.absorbed[i] = old_chart.offset(i) * before.unit(i);
       if (!before.can_accuse(i)) continue;
       // Where the plant as a whole has moved, the approved model would have allowed for that too.
-      const double allowed = old_chart.limit(i) * before.unit(i) * aged * std::max(old_chart.scale(i), 1.0F);
+      const double allowed = old_chart.limit(i) * before.unit(i) * old_chart.model().widening(aged) *
+                             std::max(old_chart.scale(i), 1.0F);
       const double shift = std::abs(old_chart.offset(i)) * before.unit(i) / allowed;
       const double widening = new_chart.limit(i) * after.unit(i) / allowed;
       if (shift > drift.shift) std::tie(drift.shift, shifted) = std::pair(shift, i);

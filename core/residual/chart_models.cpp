@@ -5,19 +5,24 @@
 #include <map>
 
 #include "core/linalg/decompose.h"
+#include "core/linalg/distributions.h"
 #include "core/tuning.h"
 
 namespace eigenwatch {
 namespace {
 
-double limit_of(Chart chart, std::size_t sensors) {
+void set_limit(const ChartFit& fit, std::size_t sensors, Duration period, ChartModel& model) {
   using namespace tuning;
-  const double limit =
+  const double least =
       std::array{kShiftLimit, kRampLimit, kDriftLimit, kInstantLimit, kLevelLimit, kLevelLimit, kLocalLimit}
-          .at(static_cast<std::size_t>(chart));
-  // Each sensor is another chance of a false alarm.
-  return std::sqrt(limit * limit +
-                   2 * std::log(std::max(static_cast<double>(sensors) / kSensorsForLimits, 1.0)));
+          .at(static_cast<std::size_t>(fit.chart));
+  // Each window of each sensor is a chance for noise alone to pass the limit, on either side.
+  const double windows = to_seconds(std::chrono::years(1)) / fit.block /
+                         to_seconds(period > Duration::zero() ? period : std::chrono::hours(1));
+  const double chance = std::min(kChanceWarnings / (2 * windows * static_cast<double>(sensors)), 0.5);
+  const double limit = std::max(least, normal_limit(chance));
+  model.limit = static_cast<float>(limit * (fit.windows > 0 ? 1 + kFewWindows / fit.windows : 1));
+  model.ageing_share = static_cast<float>(least / limit);
 }
 
 // The chart whose relations this one's lean on while its own windows are few.
@@ -68,8 +73,6 @@ RegionFinder::RegionFinder(std::vector<const Region*> regions) : regions_(std::m
 }
 
 std::size_t RegionFinder::find(const float* standardized, const SensorSet& excluded) {
-  constexpr float kFreedom = 4;
-  constexpr float kMostFromOneSensor = 9;
   std::size_t best = 0;
   float least = HUGE_VALF;
   for (std::size_t r = 0; r < regions_.size(); ++r) {
@@ -79,29 +82,29 @@ std::size_t RegionFinder::find(const float* standardized, const SensorSet& exclu
                    std::minus());
     const Residuals residuals = solvers_[r].solve(centred_.data(), excluded);
     const float worst = worst_square(residuals, region.precision.size, excluded);
-    const float distance = std::max(residuals.distance - std::max(worst - kMostFromOneSensor, 0.0F), 0.0F);
+    const float distance =
+        std::max(residuals.distance - std::max(worst - tuning::kRegionMostFromOne, 0.0F), 0.0F);
     // Minus twice the log-likelihood under a Student distribution.
-    const float misfit =
-        (static_cast<float>(region.precision.size) + kFreedom) * std::log1p(distance / kFreedom) +
-        region.penalty;
+    const float misfit = (static_cast<float>(region.precision.size) + tuning::kRegionFreedom) *
+                             std::log1p(distance / tuning::kRegionFreedom) +
+                         region.penalty;
     if (misfit < least) std::tie(best, least) = std::pair(r, misfit);
   }
   return best;
 }
 
-std::vector<ChartModel> chart_models(std::span<const ChartFit> fits, const Views& views) {
+std::vector<ChartModel> chart_models(std::span<const ChartFit> fits, const Views& views, Duration period) {
   std::vector<ChartModel> models;
   std::map<Chart, Matrix> roots;
   for (const ChartFit& fit : fits) {
     ChartModel& model = models.emplace_back(
         ChartModel{.chart = fit.chart,
                    .window = fit.window(),
-                   .precision = &views.precision[views.lends_to(fit.chart)],
+                   .precision = &views.precision[lender_to(fit.chart, views.trend_gain == 0)],
                    .centre = Floats(views.width()),
                    .spread = to_floats(fit.spread, 1),
-                   .limit = static_cast<float>(limit_of(fit.chart, views.related) *
-                                               (fit.windows > 0 ? 1 + tuning::kFewWindows / fit.windows : 1)),
                    .per_distance = static_cast<float>(1 / fit.distance)});
+    set_limit(fit, views.related, period, model);
     if (fit.factor.columns() == 0) continue;
     const auto finer = finer_than(fit.chart) ? roots.find(*finer_than(fit.chart)) : roots.end();
     Matrix root = covariance_root(fit, views, finer == roots.end() ? nullptr : &finer->second);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <vector>
@@ -38,15 +39,19 @@ struct ChartModel {
   const Precision* precision;
   Floats centre;
   Floats spread;
-  float limit = 0;  // in spreads
+  float limit = 0;         // in spreads
+  float ageing_share = 1;  // of the limit; the rest guards against chance, which does not grow with age
   float per_distance = 1;
 
   std::unique_ptr<const Precision> own_precision;
   std::unique_ptr<const Region> region;
+
+  // How much wider the limit is when the model has aged this much.
+  [[nodiscard]] float widening(float ageing) const { return std::max(ageing * ageing_share, 1.0F); }
 };
 
-// The views must outlive these.
-std::vector<ChartModel> chart_models(std::span<const ChartFit> fits, const Views& views);
+// The views must outlive these. Without a period, a sample is taken to be an hour.
+std::vector<ChartModel> chart_models(std::span<const ChartFit> fits, const Views& views, Duration period);
 
 // Real residuals are large when the whole plant is moving, or is far from its training data. Under a
 // multivariate Student distribution, a sensor's spread grows by this factor with the others' distance.

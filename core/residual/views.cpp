@@ -15,13 +15,12 @@ namespace {
 // Keeps squares and sums finite in single precision.
 constexpr double kLargestStandardized = 1e6;
 
-constexpr double kSlowRowsPerSensor = 0.25;
-
 // Slow averages give few independent rows, so the trend's relations lean on the level's until there are
 // many more of them than sensors.
 double level_share_of_trend(double rows, Index sensors) {
-  return std::min(kSlowRowsPerSensor * static_cast<double>(sensors + 10) / std::max(rows * kSlowWeight, 1.0),
-                  1.0);
+  return std::min(
+      tuning::kSlowRowsPerSensor * static_cast<double>(sensors + 10) / std::max(rows * kSlowWeight, 1.0),
+      1.0);
 }
 
 constexpr double kVarianceKept = kSlowWeight / (2 - kSlowWeight);  // of white noise, by a slow average
@@ -31,11 +30,6 @@ Vector gain_of(const Vector& unit) { return (unit.array() > 0).select(unit.cwise
 Vector lacking_variance(const Relationships& relationships) {
   const Vector spread = relationships.factors[kLevel].deviation().cwiseProduct(gain_of(relationships.unit));
   return (tuning::kFlatVariance - spread.array().square()).max(0.0);
-}
-
-bool has_own_trend(const Relationships& relationships) {
-  return level_share_of_trend(relationships.factors[kTrend].rows, (relationships.unit.array() > 0).count()) <
-         1;
 }
 
 // A view's covariance is rootᵀ·root, and `extra` on the diagonal.
@@ -70,8 +64,9 @@ Covariance covariance_of(const Relationships& relationships, View view) {
 
 }  // namespace
 
-View lender_to(Chart chart, const Relationships& relationships) {
-  return chart >= Chart::kLevel && has_own_trend(relationships) ? kTrend : kLevel;
+bool has_own_trend(const Relationships& relationships) {
+  return level_share_of_trend(relationships.factors[kTrend].rows, (relationships.unit.array() > 0).count()) <
+         1;
 }
 
 std::array<Index, kViews> sufficient_ranks(const Relationships& relationships, double calibration_rows,

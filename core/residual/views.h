@@ -28,19 +28,19 @@ struct Views {
   [[nodiscard]] std::size_t size() const { return precision[kLevel].size; }
   [[nodiscard]] std::size_t width() const { return precision[kLevel].width; }
 
-  // The view whose relations a chart uses if it has none of its own.
-  [[nodiscard]] View lends_to(Chart chart) const {
-    return chart >= Chart::kLevel && trend_gain == 0 ? kTrend : kLevel;
-  }
-
   void standardize(std::span<const double> sample, float* standardized) const;
 
   // The lags of a stream that has no past yet.
   [[nodiscard]] Floats unknown_lags() const;
 };
 
-// The same as Views::lends_to.
-View lender_to(Chart chart, const Relationships& relationships);
+// Whether the slow averages were enough for the trend to have relations of its own.
+bool has_own_trend(const Relationships& relationships);
+
+// The view whose relations a chart uses if it has none of its own.
+constexpr View lender_to(Chart chart, bool has_own_trend) {
+  return chart >= Chart::kLevel && has_own_trend ? kTrend : kLevel;
+}
 
 // The ranks that these relationships can do with, if their limits are calibrated on this many rows.
 std::array<Index, kViews> sufficient_ranks(const Relationships& relationships, double calibration_rows,

@@ -155,8 +155,7 @@ void calibrate(const Windows& windows, const std::vector<const ChartModel*>& hel
     const double rms =
         Eigen::Map<Eigen::VectorXf>(sizes.data(), std::ssize(sizes)).norm() / std::sqrt(sizes.size());
     // Long windows are too few to show a tail.
-    fit.spread[sensor] =
-        std::max(window.block <= 4 ? tail_spread(sizes) : rms, least);
+    fit.spread[sensor] = std::max(window.block <= 4 ? tail_spread(sizes) : rms, least);
   }
   if (!is_own) return;
   const Eigen::ArrayXd logs = fit.spread.array().log();
@@ -199,7 +198,7 @@ std::vector<ChartFit> borrowed_charts(const Mode& mode) {
       const double changed = is_difference(chart) ? 2 * std::min((1 - memory) * window.lag(), 1.0) : 1;
       variance[i] = square(std::max(error, 1.0)) * kept * changed;
     }
-    if (lender_to(chart, mode.relationships) == kTrend)
+    if (lender_to(chart, has_own_trend(mode.relationships)) == kTrend)
       variance = (mode.limits.sensor[kCreepChannel].bound / tuning::kCreepLimit).cwiseAbs2();
     fits.push_back(
         {.chart = chart, .block = window.block, .spread = variance.cwiseSqrt(), .distance = variance.mean()});
@@ -243,7 +242,7 @@ std::vector<ChartFit> fit_charts(const ChartInputs& inputs) {
 
   std::vector<std::vector<ChartModel>> models(kFolds);
   for_each_index(kFolds, inputs.options.threads,
-                 [&](std::size_t f) { models[f] = chart_models(held_out[f], views); });
+                 [&](std::size_t f) { models[f] = chart_models(held_out[f], views, inputs.period); });
   for_each_index(fits.size(), inputs.options.threads, [&](std::size_t c) {
     if (windows[c].vectors.rows() < kLeastWindows) return;
     ChartFit& fit = fits[c];

@@ -92,7 +92,8 @@ std::vector<Span> stuck_stretches(const TrainingSet& set, Index column) {
 // One sensor came to rest just as another started, as when a standby pump takes over. A probe dies alone.
 bool is_changeover(const Span& hold, const std::vector<std::vector<Span>>& holds) {
   const auto adjoins = [&](const Span& other) {
-    return std::min(std::abs(other.end() - hold.first), std::abs(hold.end() - other.first)) <= tuning::kSameOnset;
+    return std::min(std::abs(other.end() - hold.first), std::abs(hold.end() - other.first)) <=
+           tuning::kSameOnset;
   };
   return std::ranges::any_of(holds, [&](const auto& column) { return std::ranges::any_of(column, adjoins); });
 }

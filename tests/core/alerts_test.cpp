@@ -151,11 +151,10 @@ TEST(Alerts, TwoBiasesThatLookLikeOneInAThirdSensorAreBothNamed) {
       const Outcome outcome = watch(rows, model);
       std::set<std::string> named;
       for (const Event& alert : outcome.alerts()) {
-        for (const Suspect& suspect : alert.suspects) {
-          if (!outcome.cleared_at(alert)) named.insert(suspect.sensor);
-        }
+        if (!outcome.cleared_at(alert) && alert.cause == Cause::kSensor)
+          named.insert(alert.suspects[0].sensor);
       }
-      EXPECT_THAT(named, testing::IsSupersetOf({plant_names()[first], plant_names()[second]}))
+      EXPECT_THAT(named, testing::UnorderedElementsAre(plant_names()[first], plant_names()[second]))
           << outcome.story();
     }
   }
@@ -171,7 +170,8 @@ TEST(Alerts, UnrelatedSensorsAreNeverNamedAsLookalikes) {
   };
   const Outcome outcome = watch(with_loners(2, 12), prepare(train(with_loners(1, 0))));
   ASSERT_FALSE(outcome.events.empty());
-  for (const Event& event : outcome.events) EXPECT_THAT(event.summary, testing::Not(HasSubstr("cannot tell")));
+  for (const Event& event : outcome.events)
+    EXPECT_THAT(event.summary, testing::Not(HasSubstr("cannot tell")));
 }
 
 TEST(Alerts, TheSentenceGivesTheSustainedOffsetAndItsOnset) {
@@ -197,6 +197,12 @@ TEST(Offsets, AreKeptInTheSensorsUnitsBelowTheLimit) {
   EXPECT_NEAR(sensors[0].drift_per_day, offset / kRows * 86'400, 0.7 * offset / kRows * 86'400)
       << outcome.story();
   EXPECT_NEAR(sensors[5].offset, 0, 1.5 * sensors[5].offset_uncertainty);
+}
+
+TEST(Sensors, OneWithATrainedRangeOfOneValueIsInsideItAtThatValue) {
+  const Sensor sensor{.lowest = 3, .highest = 3};
+  EXPECT_EQ(sensor.outside(3), 0);
+  EXPECT_GT(sensor.outside(3.1), 1);
 }
 
 TEST(Arguments, AreCheckedAndChangeNothing) {

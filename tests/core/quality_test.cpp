@@ -84,6 +84,15 @@ TEST(Quality, FittedOnAYear) {
   EXPECT_GT(figures.drifts_named, 0.85);
 }
 
+TEST(Quality, AFastAssetGetsNoWarningsByChance) {
+  constexpr Index kTraining = 200'000;
+  const auto model = prepare(train(simulate(1, kTraining)));
+  for (const std::uint64_t seed : {2, 3, 4}) {
+    for (const Event& event : watch(simulate(seed, kTraining), model).events)
+      EXPECT_EQ(event.severity, Severity::kAdvisory) << event.summary;
+  }
+}
+
 TEST(Seasons, AreOneAdvisoryAndNoReadingIsReplaced) {
   const Rows rows =
       simulate(2, kYear, [](Plant& plant, Index) { plant.set_realism({.season = 6, .curvature = 0.05}); });
