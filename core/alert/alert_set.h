@@ -89,6 +89,7 @@ class AlertSet {
   void adopt(Alert alert);
 
   [[nodiscard]] const std::string& asset() const { return asset_; }
+  [[nodiscard]] Duration period() const { return model_->period; }
   [[nodiscard]] const State& state() const { return state_; }
 
   // Throws an Error if its alerts name sensors that the model lacks.

@@ -43,7 +43,7 @@ void review_constant(const DataChecks& data, const History& history, const Senso
 void report_data_fault(DataChecks& data, const History& history, AlertSet& alerts, Fault fault,
                        std::size_t sensor, SampleNumber onset) {
   const SampleNumber now = history.now();
-  const Time onset_time = history.time(onset);
+  const auto time_of = [&](SampleNumber number) { return history.time(number, alerts.period()); };
   const DataFault finding{fault, {sensor}, fault == Fault::kStuck && data.is_carried(sensor)};
   data.mark_faulty(sensor);
   Alert* own = alerts.find<DataFault>(sensor);
@@ -57,8 +57,8 @@ void report_data_fault(DataChecks& data, const History& history, AlertSet& alert
   for (Alert& alert : alerts.all()) {
     auto* known = alert.as<DataFault>();
     if (known == nullptr || !alert.is_active() || known->fault != fault) continue;
-    if (alert.onset < history.time(onset - tuning::kSameOnset) ||
-        alert.onset > history.time(onset + tuning::kSameOnset))
+    if (alert.onset < time_of(onset - tuning::kSameOnset) ||
+        alert.onset > time_of(onset + tuning::kSameOnset))
       continue;
     known->sensors.push_back(sensor);
     return alerts.update(alert);
@@ -66,7 +66,7 @@ void report_data_fault(DataChecks& data, const History& history, AlertSet& alert
   // A disagreement that began with the hold was the first sign of it.
   Alert* first_sign = alerts.find<SensorFault>(sensor);
   const bool was_this = first_sign != nullptr && first_sign->raised >= onset;
-  alerts.raise(finding, Severity::kWarning, onset_time, now, was_this ? first_sign : own);
+  alerts.raise(finding, Severity::kWarning, time_of(onset), now, was_this ? first_sign : own);
 }
 
 void review_data(DataChecks& data, const History& history, const PreparedMode& prepared, AlertSet& alerts) {

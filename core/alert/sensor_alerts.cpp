@@ -9,15 +9,6 @@
 namespace eigenwatch {
 namespace {
 
-// The history holds no times for samples that have left it.
-Time time_of(const Observations& seen, SampleNumber number) {
-  const SampleNumber earlier = std::max<SampleNumber>(seen.history.begin() - number, 0);
-  const Time oldest = seen.history.time(number);
-  const Duration period = seen.prepared().model.period;
-  const bool fits = period > Duration::zero() && elapsed(Time::min(), oldest) / period > earlier;
-  return fits ? oldest - earlier * period : oldest;
-}
-
 // Reviews come at doubling intervals, while the onset is in the history.
 void review_if_due(const Observations& seen, Alert& alert, SensorFault& fault, AlertSet& alerts) {
   if (seen.now() < alert.next_review || fault.calm > 0) return;
@@ -32,7 +23,7 @@ void review_if_due(const Observations& seen, Alert& alert, SensorFault& fault, A
   fault = std::move(reviewed);
   if (!is_news) return;
   if (alert.linger == 0 && seen.now() - alert.raised < History::kDepth)
-    alert.onset = time_of(seen, fault.onset);
+    alert.onset = seen.history.time(fault.onset, alerts.period());
   alerts.update(alert);
 }
 
@@ -80,7 +71,7 @@ void accuse(const Observations& seen, SensorFault fault, Severity severity, Aler
         contains(known->lookalikes, fault.sensor))
       existing = &alert;
   }
-  const Time onset = time_of(seen, fault.onset);
+  const Time onset = seen.history.time(fault.onset, alerts.period());
   alerts.raise(std::move(fault), severity, onset, seen.now(), existing);
 }
 

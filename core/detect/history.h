@@ -49,6 +49,13 @@ struct History {
     return times[slot(std::min(std::max(number, begin()), end - 1))];
   }
 
+  // The same, but counting back from the oldest by `period`, if there is one.
+  [[nodiscard]] Time time(SampleNumber number, Duration period) const {
+    const SampleNumber earlier = std::max<SampleNumber>(begin() - number, 0);
+    const Time oldest = time(number);
+    return samples_in(elapsed(Time::min(), oldest), period) > earlier ? oldest - earlier * period : oldest;
+  }
+
   // Returns the place for the new sample's values.
   std::span<double> push(Time time, bool follows_last) {
     const std::size_t at = slot(end++);

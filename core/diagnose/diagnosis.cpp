@@ -22,14 +22,11 @@ std::size_t most_aside(const Observations& seen, const SensorSet& excluded, std:
 // Since when the sensor has held still, if that is well beyond its habit though short of its limit.
 std::optional<SampleNumber> still_since(const Observations& seen, std::size_t sensor) {
   const SensorProfile& profile = seen.prepared().mode.profiles[sensor];
-  const double latest = seen.history.reading(seen.now(), sensor);
-  SampleNumber still = seen.now();
-  while (still > seen.history.begin() && seen.history.reading(still - 1, sensor) == latest) --still;
+  const SampleNumber still = seen.data.still(sensor);
   const SampleNumber least = profile.still_limit > 0 ? profile.still_limit / 3 : History::kDepth / 2;
-  if (seen.history.end - still < std::max<SampleNumber>(least, 4) ||
-      seen.data.is_at_stop(sensor, seen.prepared()))
+  if (still < std::max<SampleNumber>(least, 4) || seen.data.is_at_stop(sensor, seen.prepared()))
     return std::nullopt;
-  return still;
+  return seen.history.end - still;
 }
 
 // Fits a form to the sensor's last `depth` samples.
@@ -94,6 +91,22 @@ SensorFault describe(const Observations& seen, OffsetChart& chart, const Deviati
   return fault;
 }
 
+// The fault behind a deviation, unless the evidence falls short of one.
+std::optional<SensorFault> confirm(const Observations& seen, OffsetChart& chart, const Deviation& deviation,
+                                   const SensorSet& aside) {
+  // Setting its neighbours aside leaves a sensor less excuse than it has, if all are only out of season. It
+  // must then have made a step, which is for the quick charts to find.
+  chart.solve(chart.window(), with(seen.excluded_from(chart), deviation.sensor));
+  const bool is_brief = chart.kind() == Chart::kInstant;
+  const bool needs_step = is_brief || std::abs(chart.score(deviation.sensor)) <= tuning::kAloneScore;
+  if (needs_step && !is_brief && chart.kind() != Chart::kShift) return std::nullopt;
+  SensorFault fault = describe(seen, chart, deviation, aside);
+  // Noise has its own chart.
+  if (fault.fault == Fault::kStuck || (is_offset(fault.fault) && (fault.is_sharp || !needs_step)))
+    return fault;
+  return std::nullopt;
+}
+
 // `step` as a fault of each of these sensors, if they all did step then, and the rest are normal without
 // them.
 std::vector<SensorFault> as_steps_of(const Observations& seen, const SensorFault& step,
@@ -120,7 +133,7 @@ std::vector<SensorFault> weigh_pairs(const Observations& seen, SensorFault step)
   const PreparedMode& prepared = seen.prepared();
   const SampleNumber first = std::max(seen.history.begin(), step.onset - tuning::kLeastLookBack);
   if (!step.is_sharp || !is_offset(step.fault) || step.baseline.average.empty() ||
-      step.onset - first < tuning::kLeastBaseline)
+      step.onset - first < tuning::kLeastBaseline || seen.now() - step.onset > tuning::kSudden)
     return {step};
   // Samples that are alike count for less, and those before the step have an error of their own.
   const double memory = prepared.mode.profiles[step.sensor].memory;
@@ -200,17 +213,24 @@ bool is_slow(const Observations& seen, const OffsetChart& chart, const SensorFau
 
 Diagnosis diagnose(const Observations& seen, OffsetChart& chart) {
   using Verdict = Diagnosis::Verdict;
-  if (chart.peak() < tuning::kSetAsideScore) return {};
+  // Among many sensors one is always a little way out by chance.
+  const bool has_many = seen.prepared().views.related > tuning::kManySensors;
+  if (chart.peak() < (has_many ? tuning::kAloneScore : tuning::kSetAsideScore)) return {};
   const SensorSet excluded = seen.excluded_from(chart);
-  // Among many sensors one is always this far out by chance.
-  if (chart.peak() < tuning::kAloneScore && seen.prepared().views.related > tuning::kManySensors) return {};
+  // A few samples prove nothing but one sensor's plain step.
+  const bool is_brief = chart.kind() == Chart::kInstant;
   const Isolation isolation =
-      isolate(chart, chart.window(), excluded, most_aside(seen, excluded, tuning::kMostSetAside),
-              tuning::kSetAsideScore);
+      isolate(chart, chart.window(), excluded,
+              is_brief ? 1 : most_aside(seen, excluded, tuning::kMostSetAside), tuning::kSetAsideScore);
+  if (isolation.deviations.empty() || (is_brief && !isolation.is_rest_normal)) return {};
+
   Diagnosis result;
   for (const Deviation& deviation : isolation.deviations) {
     if (std::abs(chart.unscaled_score(deviation.sensor)) > 1) result.moving.push_back(deviation.sensor);
   }
+  // Several sensors moving at once are a season's or a load's doing more often than a fault's.
+  const bool is_far = std::abs(isolation.deviations.front().score) >= tuning::kTogetherScore;
+  const bool may_be_fault = is_far || result.moving.size() < 2 || chart.kind() >= Chart::kDrift;
   std::optional<std::size_t> returned;
   for (const Deviation& deviation : isolation.deviations) {
     const std::size_t sensor = deviation.sensor;
@@ -219,20 +239,11 @@ Diagnosis diagnose(const Observations& seen, OffsetChart& chart) {
     if (is_difference(chart.kind()) &&
         is_return(seen, chart.reference(), chart.recent(), sensor, isolation.set_aside)) {
       returned = sensor;
-    } else {
-      const SensorFault fault = describe(seen, chart, deviation, isolation.set_aside);
-      // Setting its neighbours aside leaves a sensor less excuse than it has, if all are only out of season.
-      chart.solve(chart.window(), with(excluded, sensor));
-      if (fault.is_sharp || std::abs(chart.score(sensor)) > tuning::kAloneScore)
-        result.faults.push_back(fault);
+    } else if (const auto fault =
+                   may_be_fault ? confirm(seen, chart, deviation, isolation.set_aside) : std::nullopt) {
+      result.faults.push_back(*fault);
     }
   }
-  // Noise has its own chart. A few samples prove nothing but one sensor's plain step.
-  const bool is_brief = chart.model().window.block == 2;
-  std::erase_if(result.faults, [&, is_alone = isolation.deviations.size() == 1](const SensorFault& fault) {
-    if (fault.fault == Fault::kStuck) return false;
-    return !is_offset(fault.fault) || (is_brief && !(is_alone && fault.is_sharp && isolation.is_rest_normal));
-  });
   if (result.faults.empty())
     return returned ? Diagnosis{Verdict::kReturned, {{.sensor = *returned}}} : result;
 
@@ -248,11 +259,9 @@ Diagnosis diagnose(const Observations& seen, OffsetChart& chart) {
     return fault.is_sharp || (isolation.is_rest_normal && (fault.is_plain || chart.kind() >= Chart::kRamp));
   };
   const bool are_instruments = std::ranges::all_of(result.faults, is_instrument);
-  // Several sensors moving at once are a season's or a load's doing more often than a fault's.
   const bool is_one =
       are_instruments && (result.faults.size() == 1 || is_slow(seen, chart, result.faults.front()));
-  if (!is_one && std::abs(isolation.deviations.front().score) < tuning::kTogetherScore)
-    return {.moving = result.moving};
+  if (!is_one && !is_far) return {.moving = result.moving};
   result.verdict = are_instruments ? Verdict::kSensors : Verdict::kProcess;
   return result;
 }
@@ -365,7 +374,7 @@ SensorFault review(const Observations& seen, const SensorFault& fault) {
     if (own == weighed.end()) {
       // The first of a better pair that has no alert yet takes this one. The charts find the second.
       const SensorFault& instead = weighed[contains(seen.unscored, weighed.front().sensor) ? 1 : 0];
-      return seen.now() - fault.onset < tuning::kSudden && instead.lookalikes.empty() ? instead : fault;
+      return instead.lookalikes.empty() ? instead : fault;
     }
     if (own->lookalikes != result.lookalikes) return *own;
     if (!result.lookalikes.empty() && contains(fault.lookalikes, result.lookalikes.front())) {

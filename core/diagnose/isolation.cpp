@@ -41,8 +41,11 @@ Isolation isolate(OffsetChart& chart, const Floats& vector, const SensorSet& exc
     aside.push_back(*worst);
     chart.solve(vector, aside);
   }
+  const bool is_any_past_limit =
+      std::any_of(aside.begin() + std::ssize(excluded), aside.end(),
+                  [&](std::size_t i) { return std::abs(chart.unscaled_score(i)) > 1; });
   // Two faults can make a healthy neighbour of both look worst, and so lead to a set that explains less.
-  if (const std::size_t count = aside.size() - excluded.size(); count > 1) {
+  if (const std::size_t count = aside.size() - excluded.size(); count > 1 && is_any_past_limit) {
     const double left = chart.residuals().distance + tuning::kClearLead * static_cast<double>(count - 2);
     const auto pairs = best_pairs(aside[excluded.size()], *chart.model().precision, vector, excluded, 1);
     if (pairs && pairs->best().left < left)

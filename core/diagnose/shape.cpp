@@ -72,12 +72,13 @@ double mean_of(const std::vector<double>& values, std::size_t from, std::size_t 
 // The mean square of the changes, less the few that one step would cause.
 double unrest(std::span<const float> change) {
   std::vector<double> squares;
+  squares.reserve(change.size());
   for (const float value : change) {
     if (!std::isnan(value)) squares.push_back(square(value));
   }
   if (squares.empty()) return 1;
-  std::ranges::sort(squares);
-  squares.resize(squares.size() - std::min<std::size_t>(squares.size() / 3, 2));
+  for (std::size_t count = std::min<std::size_t>(squares.size() / 3, 2); count > 0; --count)
+    squares.erase(std::ranges::max_element(squares));
   return mean_of(squares, 0, squares.size());
 }
 

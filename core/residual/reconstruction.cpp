@@ -70,19 +70,23 @@ void Reconstruction::substitute_back(std::span<float> values) const {
   }
 }
 
+void Reconstruction::leave_out(const float* sample, const SensorSet& excluded) {
+  wanted_ = excluded;
+  for (std::size_t i = 0; i < precision_->size; ++i) {
+    if (std::isnan(sample[i]) && !contains(excluded, i)) wanted_.push_back(i);
+  }
+  if (wanted_ == untrusted_ && excluded.size() == excluded_count_) return;
+  untrusted_.swap(wanted_);
+  excluded_count_ = excluded.size();
+  eliminate();
+}
+
 Residuals Reconstruction::solve_without(const float* sample, const SensorSet& excluded) {
   const std::size_t width = precision_->width;
-  wanted_ = excluded;
-  if (kernels::copy_known(width, sample, known_.data())) {
-    for (std::size_t i = 0; i < precision_->size; ++i) {
-      if (std::isnan(sample[i]) && std::ranges::find(excluded, i) == excluded.end()) wanted_.push_back(i);
-    }
-  }
-  if (wanted_ != untrusted_ || excluded.size() != excluded_count_) {
-    untrusted_.swap(wanted_);
-    excluded_count_ = excluded.size();
-    eliminate();
-  }
+  const bool has_missing = kernels::copy_known(width, sample, known_.data());
+  const bool is_as_before = !has_missing && excluded.size() == excluded_count_ &&
+                            std::ranges::equal(excluded, untrusted_, std::equal_to());
+  if (!is_as_before) leave_out(sample, excluded);
   for (const std::size_t sensor : excluded) known_[sensor] = 0;
   kernels::multiply(matrix_, known_.data(), pull_.data());
 
@@ -94,7 +98,7 @@ Residuals Reconstruction::solve_without(const float* sample, const SensorSet& ex
       estimates_[j] = rest / root(j, j);
     }
     kernels::combine(width, count, eliminated_.data(), estimates_.data(), work_.data());
-    for (std::size_t i = 0; i < width; ++i) pull_[i] += work_[i];
+    kernels::add(width, pull_.data(), work_.data(), pull_.data());
     substitute_back({estimates_.data(), count});
   }
   const Residuals residuals{.standardized = standardized_.data(),

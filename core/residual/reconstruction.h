@@ -59,6 +59,7 @@ class Reconstruction {
 
  private:
   Residuals solve_without(const float* sample, const SensorSet& excluded);
+  void leave_out(const float* sample, const SensorSet& excluded);
   void eliminate();
   void substitute_back(std::span<float> values) const;
   [[nodiscard]] float untrusted_variance(std::size_t position) const;

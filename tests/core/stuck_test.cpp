@@ -78,6 +78,15 @@ TEST(Holding, APumpThatHandedOverToItsStandbyIsAtRest) {
   EXPECT_THAT(outcome.alerts(), testing::IsEmpty()) << outcome.story();
 }
 
+TEST(Holding, ASensorThatTakesLongToLookStuckIsDatedFromItsLastMove) {
+  // It is so smooth and slow that it may hold for hundreds of rows.
+  const Outcome outcome = watch_with([](Index row) { return std::sin(std::min<Index>(row, 4800) / 640.0); });
+  ASSERT_FALSE(outcome.events.empty());
+  const Event& last = outcome.events.back();
+  ASSERT_GT(row_of(last.time) - row_of(last.onset), 300) << outcome.story();
+  EXPECT_EQ(row_of(last.onset), 4800 - kTraining);
+}
+
 TEST(Holding, AConstantThatKeepsMovingIsAWarning) {
   const Outcome outcome =
       watch_with([](Index row) { return row < 5000 ? 3 : 3 + 0.05 * (row - 5000) + noise(row); });
