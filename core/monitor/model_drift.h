@@ -14,8 +14,7 @@ struct Drift {
   double widening = 1;  // of any sensor's limit, beyond what age had made of it
   bool new_modes = false;
 
-  // Why it should not go into service unless a person says so. Empty if it cannot hide a drift of more than
-  // about twice the approved model's limit.
+  // Why it should not go into service unless a person says so. Empty if it is close to the approved model.
   std::string objection;
 
   // How much of each sensor's offset from the approved model it takes as normal, in its own units.
