@@ -66,9 +66,11 @@ void open(const Observations& seen, Severity severity, SampleNumber onset, bool 
   Alert* existing = alerts.find<AssetChange>();
   Time onset_time = seen.history.time(onset);
   std::vector<Alert*> merged;
+  // A new season says nothing about a sensor's alert.
+  const bool is_regime = severity == Severity::kAdvisory && !seen.outside_range().empty();
   for (Alert& alert : alerts.all()) {
     const auto* fault = alert.as<SensorFault>();
-    if (!is_precursor(seen, alert, severity)) continue;
+    if (is_regime || !is_precursor(seen, alert, severity)) continue;
     involved = with(std::move(involved), fault->sensor);
     merged.push_back(&alert);
     onset = std::min(onset, fault->onset);

@@ -1,6 +1,7 @@
 #include "core/alert/sensor_alerts.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/diagnose/diagnosis.h"
 #include "core/diagnose/tracking.h"
@@ -27,11 +28,23 @@ void review_if_due(const Observations& seen, Alert& alert, SensorFault& fault, A
   alerts.update(alert);
 }
 
+// An offset from training overrules one the other way, whose baseline must itself have been off.
+bool contradicts(const SensorFault& fault, const SensorFault& known) {
+  return is_offset(fault.fault) && is_offset(known.fault) && fault.baseline.average.empty() &&
+         fault.size * known.size < 0;
+}
+
 }  // namespace
 
 void accuse(const Observations& seen, SensorFault fault, Severity severity, AlertSet& alerts) {
   Alert* existing = alerts.find<SensorFault>(fault.sensor);
-  if (existing != nullptr && existing->is_active()) {
+  // Its readings before the onset may have been stuck or missing.
+  if (is_offset(fault.fault) && !fault.baseline.average.empty() &&
+      std::isnan(fault.baseline.average[fault.sensor])) {
+    fault.baseline = {};
+    fault.size = offset_since(seen, std::max(fault.onset, seen.history.begin()), fault);
+  }
+  if (existing != nullptr && existing->is_active() && !contradicts(fault, *existing->as<SensorFault>())) {
     // An offset that has grown, or come to show in the sample score, still dates from its onset.
     SensorFault& known = *existing->as<SensorFault>();
     const bool is_same = is_offset(known.fault)
@@ -67,8 +80,10 @@ void accuse(const Observations& seen, SensorFault fault, Severity severity, Aler
   // An advisory on a sensor that cannot be told from this one was the first sign of the same fault.
   for (Alert& alert : alerts.all()) {
     const auto* known = alert.as<SensorFault>();
-    if (existing == nullptr && known != nullptr && alert.is_active() && !alert.excludes() &&
-        contains(known->lookalikes, fault.sensor))
+    if (existing != nullptr || known == nullptr || !alert.is_active() || alert.excludes()) continue;
+    const bool began_together = std::abs(known->onset - fault.onset) <= tuning::kSameOnset;
+    if (contains(known->lookalikes, fault.sensor) ||
+        (began_together && contains(fault.lookalikes, known->sensor)))
       existing = &alert;
   }
   const Time onset = seen.history.time(fault.onset, alerts.period());
@@ -80,10 +95,21 @@ bool follow_step(const Observations& seen, const SensorFault& step, AlertSet& al
   if (alerts.is_withdrawn(step.sensor) || (data != nullptr && data->is_active())) return true;
   Alert* alert = alerts.find<SensorFault>(step.sensor);
   if (alert == nullptr || !alert->is_active()) return false;
-  const SensorFault& fault = *alert->as<SensorFault>();
-  if (step.onset <= fault.onset + tuning::kSameOnset || !is_repair(seen, step, fault))
+  SensorFault& fault = *alert->as<SensorFault>();
+  if (step.onset <= fault.onset + tuning::kSameOnset) return alert->excludes();
+  if (is_repair(seen, step, fault)) {
+    alerts.recover(*alert, seen.now());
+  } else if (is_offset(fault.fault) && fault.is_sharp && alert->was_warning) {
+    // The same fault, made worse or partly mended.
+    fault.size = offset_since(seen, step.onset, fault);
+    fault.onset = step.onset;
+    fault.calm = 0;
+    alert->confirmed = seen.now();
+    alert->severity = Severity::kWarning;
+    alerts.update(*alert);
+  } else {
     return alert->excludes();
-  alerts.recover(*alert, seen.now());
+  }
   return true;
 }
 
@@ -93,10 +119,12 @@ void follow_sensors(const Observations& seen, OffsetChart& chart, AlertSet& aler
     if (fault == nullptr || !alert.is_active()) continue;
     // While its readings are stuck or missing nothing is known of its offset.
     const Alert* data = alerts.find<DataFault>(fault->sensor);
+    if (data != nullptr && data->is_active()) {
+      alert.confirmed = seen.now();
+      continue;
+    }
     const bool is_only_scored = fault->is_scored && !alert.was_warning;
-    const Course course = data != nullptr && data->is_active() ? Course::kUnclear
-                          : is_only_scored                     ? follow_score(seen, chart, *fault)
-                                                               : follow(seen, chart, *fault);
+    const Course course = is_only_scored ? follow_score(seen, chart, *fault) : follow(seen, chart, *fault);
     if (course == Course::kRecovered) {
       alerts.recover(alert, seen.now());
       continue;
@@ -113,7 +141,9 @@ void follow_sensors(const Observations& seen, OffsetChart& chart, AlertSet& aler
             ? tuning::kLocalCalm
             : std::max(seen.charts.find(slowest)->model().window.block,
                        is_difference(judge.kind()) ? 0 : judge.model().window.block);
-    if (seen.now() - alert.confirmed > tuning::kLapse + interval)
+    // Nor can they after an outage, until their windows have filled.
+    if (seen.now() - alert.confirmed > tuning::kLapse + interval &&
+        seen.charts.find(Chart::kLevel)->filter().is_full())
       alerts.set_severity(alert, Severity::kAdvisory);
     if (process_warning(alerts) == nullptr) review_if_due(seen, alert, *fault, alerts);
   }

@@ -135,8 +135,10 @@ Shape classify(const Departure& departure) {
   const auto first_known =
       std::ranges::find_if(departure.level, [](float value) { return !std::isnan(value); });
   if (count < kLeastAfter || first_known == departure.level.end()) return {};
+  // A sensor that is far out when it is first known, as after sticking, has stepped there.
+  const double unknown = std::abs(*first_known) > tuning::kSpike ? 0 : *first_known;
   for (std::size_t t = 0; t < count; ++t) {
-    level[t] = !std::isnan(departure.level[t]) ? departure.level[t] : t > 0 ? level[t - 1] : *first_known;
+    level[t] = !std::isnan(departure.level[t]) ? departure.level[t] : t > 0 ? level[t - 1] : unknown;
   }
   const std::vector<double> white = whiten(level, memory);
   const Fit step = best_fit(white, memory, false, departure.sign);

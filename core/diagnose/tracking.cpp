@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "core/tuning.h"
 
@@ -32,6 +33,8 @@ Measurement measure(const Observations& seen, const Baseline& baseline, const Of
   if (is_difference(judge.kind())) {
     const auto elapsed = static_cast<double>(seen.now() - baseline.sample);
     limit *= std::sqrt(std::min(elapsed / judge.model().window.lag(), tuning::kMostLags));
+    // However long it has been, a change is the difference of two offsets from training.
+    limit = std::min(limit, std::numbers::sqrt2 * seen.charts.find(Chart::kLevel)->limit(sensor));
   }
   return {judge.offset(sensor), std::max<double>(limit, window.limit(sensor)) * judge.scale(sensor)};
 }
@@ -39,6 +42,15 @@ Measurement measure(const Observations& seen, const Baseline& baseline, const Of
 Measurement measure(const Observations& seen, const SensorFault& fault, const OffsetChart& window) {
   return measure(seen, fault.baseline, solve_since(seen, fault.baseline, window, seen.faulty), window,
                  fault.sensor);
+}
+
+// Whether the newest samples are further from training than ageing or noise could take them.
+bool is_plainly_off(const Observations& seen, std::size_t sensor) {
+  const OffsetChart& window = *seen.charts.find(Chart::kInstant);
+  if (!window.filter().has_recent()) return false;
+  const OffsetChart& level = solve_since(seen, {}, window, with(seen.faulty, sensor));
+  const Measurement now = measure(seen, {}, level, *seen.charts.find(Chart::kShift), sensor);
+  return std::abs(now.offset) > now.limit;
 }
 
 // A sensor with few relatives gives no other sign that its offset has gone.
@@ -162,7 +174,12 @@ const Floats& reference_of(const Observations& seen, const Baseline& baseline) {
 Course follow(const Observations& seen, OffsetChart& chart, SensorFault& fault) {
   if (seen.data.record(fault.sensor).missing > 0 || seen.data.record(fault.sensor).impossible)
     return Course::kUnclear;
-  return is_offset(fault.fault) ? follow_offset(seen, chart, fault) : follow_noise(seen, chart, fault);
+  const Course course =
+      is_offset(fault.fault) ? follow_offset(seen, chart, fault) : follow_noise(seen, chart, fault);
+  // A fault that changes its size or its form passes through what looks like a recovery.
+  if (course != Course::kRecovered || !is_plainly_off(seen, fault.sensor)) return course;
+  fault.calm = 0;
+  return Course::kConfirmed;
 }
 
 Course follow_score(const Observations& seen, const OffsetChart& chart, SensorFault& fault) {
@@ -172,14 +189,20 @@ Course follow_score(const Observations& seen, const OffsetChart& chart, SensorFa
   return fault.calm >= tuning::kCalm ? Course::kRecovered : Course::kUnclear;
 }
 
-bool is_repair(const Observations& seen, const SensorFault& step, const SensorFault& fault) {
-  if (!is_offset(fault.fault) || !(step.size / fault.size < -0.5)) return false;
+double offset_since(const Observations& seen, SampleNumber first, const SensorFault& fault) {
   OffsetChart& judge = judge_of(seen, fault.baseline);
-  judge.solve(seen.average(step.onset, seen.history.end), reference_of(seen, fault.baseline),
+  judge.solve(seen.average(first, seen.history.end), reference_of(seen, fault.baseline),
               with(seen.faulty, fault.sensor));
-  const Measurement left =
-      measure(seen, fault.baseline, judge, *seen.charts.find(Chart::kInstant), fault.sensor);
-  return std::abs(left.offset) < left.limit;
+  return judge.offset(fault.sensor) * seen.prepared().unit(fault.sensor);
+}
+
+bool is_repair(const Observations& seen, const SensorFault& step, const SensorFault& fault) {
+  if (!is_offset(fault.fault) || !(step.size / fault.size < -0.5) || is_plainly_off(seen, fault.sensor))
+    return false;
+  const double left = offset_since(seen, step.onset, fault) / seen.prepared().unit(fault.sensor);
+  return std::abs(left) < measure(seen, fault.baseline, judge_of(seen, fault.baseline),
+                                  *seen.charts.find(Chart::kShift), fault.sensor)
+                              .limit;
 }
 
 bool stand_out(const Observations& seen, const Baseline& baseline, const std::vector<Effect>& effects) {

@@ -24,6 +24,9 @@ Course follow_score(const Observations& seen, const OffsetChart& chart, SensorFa
 // Whether this step of the faulty sensor has taken its offset away.
 bool is_repair(const Observations& seen, const SensorFault& step, const SensorFault& fault);
 
+// The fault's offset over the samples from `first` on, in the sensor's own units.
+double offset_since(const Observations& seen, SampleNumber first, const SensorFault& fault);
+
 // Whether any of these sensors still stands out from where it was at the baseline.
 bool stand_out(const Observations& seen, const Baseline& baseline, const std::vector<Effect>& effects);
 

@@ -108,13 +108,18 @@ Validated Monitor::validated(std::size_t sensor) const {
   const Observations seen = parts_->observations();
   const double estimate = assess(seen, parts_->alerts(), sensor).estimate;
   if (is_missing(estimate)) return {};
-  if (!is_extrapolated(seen, sensor, estimate - model().sensors[sensor].offset)) return {estimate, true};
-  // A reading that merely disagrees with an extrapolation may be the better of the two.
-  const auto disagrees = [&](const Alert& alert) {
+  const Sensor& about = model().sensors[sensor];
+  const auto accusation = std::ranges::find_if(parts_->alerts().all(), [&](const Alert& alert) {
     return alert.as<SensorFault>() != nullptr && alert.excludes() && alert.sensors().front() == sensor;
-  };
-  return {is_usable && std::ranges::any_of(parts_->alerts().all(), disagrees) ? data.readings()[sensor]
-                                                                              : kNoValue};
+  });
+  const bool disagrees = is_usable && accusation != parts_->alerts().all().end();
+  // A reading that merely disagrees with an extrapolation may be the better of the two. So may one that has
+  // crept out of its own trained range, as a season makes it.
+  const bool has_crept_out = disagrees && !accusation->as<SensorFault>()->is_sharp &&
+                             about.outside(data.clean()[sensor]) > 0 && !seen.outside_range().empty();
+  if (has_crept_out || is_extrapolated(seen, sensor, estimate - about.offset))
+    return {disagrees ? data.readings()[sensor] : kNoValue};
+  return {std::clamp(estimate, about.lowest + about.offset, about.highest + about.offset), true};
 }
 
 std::vector<SensorState> Monitor::sensors() const {

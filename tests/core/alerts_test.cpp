@@ -61,6 +61,43 @@ TEST(Alerts, ClearOnlyWhenTheSensorIsRepaired) {
   }
 }
 
+TEST(Alerts, AStepThatChangesItsSizeOrSignIsOneWarningWithTheNewSize) {
+  for (const double later : {0.8, -2.0, 8.0}) {
+    const Rows first = with_fault(simulate(8, 4000), {.sensor = 4, .size = 4, .start = 500});
+    const Outcome outcome = watch(with_fault(first, {.sensor = 4, .size = later - 4, .start = 2000}));
+    SCOPED_TRACE(outcome.story());
+    const std::vector<Event> alerts = accusing(outcome, "PI-102");
+    ASSERT_EQ(alerts.size(), 1);
+    EXPECT_FALSE(outcome.cleared_at(alerts[0]));
+    EXPECT_NEAR(alerts[0].suspects[0].size, later * spread_of(4), 0.2 * spread_of(4));
+    EXPECT_EQ(row_of(alerts[0].onset), 500);
+    for (const Event& event : outcome.events)
+      EXPECT_TRUE(event.id != alerts[0].id || event.severity == Severity::kWarning);
+  }
+}
+
+TEST(Alerts, ASensorThatComesBackFromStuckWithAnOffsetIsGivenThatOffset) {
+  const Rows stuck =
+      with_fault(simulate(9, 4000), {.sensor = 4, .fault = Fault::kStuck, .start = 500, .length = 400});
+  const Outcome outcome = watch(with_fault(stuck, {.sensor = 4, .size = 2, .start = 900}));
+  SCOPED_TRACE(outcome.story());
+  const std::vector<Event> alerts = accusing(outcome, "PI-102");
+  ASSERT_EQ(alerts.size(), 2);
+  EXPECT_FALSE(outcome.cleared_at(alerts[1]));
+  for (const Event& event : outcome.events) {
+    if (event.id != alerts[1].id) continue;
+    EXPECT_NEAR(event.suspects[0].size, 2 * spread_of(4), 0.4 * spread_of(4));
+  }
+}
+
+TEST(Alerts, AWarningDoesNotLapseWhileItsSensorIsMissing) {
+  const Rows biased = with_fault(simulate(10, 2000), {.sensor = 4, .size = 2, .start = 500});
+  const Outcome outcome =
+      watch(with_fault(biased, {.sensor = 4, .fault = Fault::kMissing, .start = 1000, .length = 300}));
+  for (const Event& event : outcome.events)
+    EXPECT_TRUE(event.cause != Cause::kSensor || event.severity == Severity::kWarning) << outcome.story();
+}
+
 TEST(Alerts, AFaultThatComesAndGoesIsOneAlertAfterItsFirstReturn) {
   Rows rows = simulate(6, 9000);
   for (Index start = 300; start < 6300; start += 300)

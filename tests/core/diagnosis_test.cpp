@@ -94,6 +94,24 @@ TEST(Diagnosis, ThreeBiasesAtOnceAreThreeSensors) {
       << outcome.story();
 }
 
+TEST(Diagnosis, ASecondBiasAmongFewSensorsIsOneMoreAlertAndClearsNothing) {
+  for (std::uint64_t seed = 1; seed <= 12; ++seed) {
+    const Matrix loadings = Matrix(gaussian(seed, 2, 5)).colwise().normalized();
+    const auto five = [&](std::uint64_t draw, Index rows) -> Rows {
+      return Matrix(gaussian(draw, rows, 2)) * loadings + 0.1 * Matrix(gaussian(draw + 100, rows, 5));
+    };
+    Rows rows = five(seed + 20, 2000);
+    rows.col(0).tail(1700).array() += 2;
+    rows.col(2).tail(800).array() += 1.5;
+    const Outcome outcome = watch(rows, prepare(train(five(seed + 40, 3000))));
+    const auto is_the_first = [&](const Event& alert) {
+      return alert.cause == Cause::kSensor && alert.suspects[0].sensor == "TI-101" &&
+             !outcome.cleared_at(alert);
+    };
+    EXPECT_TRUE(std::ranges::any_of(outcome.alerts(), is_the_first)) << outcome.story();
+  }
+}
+
 TEST(Diagnosis, ADeadSensorHidesNothingAndRaisesNoFalseAlarms) {
   const Rows dead = with_fault(simulate(5, 5000), {.sensor = 6, .fault = Fault::kMissing, .start = 50});
   const Outcome outcome =
