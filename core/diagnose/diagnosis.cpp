@@ -22,7 +22,12 @@ std::size_t most_aside(const Observations& seen, const SensorSet& excluded, std:
 // Since when the sensor has held still, if that is well beyond its habit though short of its limit.
 std::optional<SampleNumber> still_since(const Observations& seen, std::size_t sensor) {
   const SensorProfile& profile = seen.prepared().mode.profiles[sensor];
-  const SampleNumber still = seen.data.still(sensor);
+  // The data checks count further back than the history goes, but not a value that was carried over.
+  SampleNumber still = std::max<SampleNumber>(seen.data.still(sensor), 1);
+  const double latest = seen.history.reading(seen.now(), sensor);
+  while (seen.now() - still >= seen.history.begin() &&
+         seen.history.reading(seen.now() - still, sensor) == latest)
+    ++still;
   const SampleNumber least = profile.still_limit > 0 ? profile.still_limit / 3 : History::kDepth / 2;
   if (still < std::max<SampleNumber>(least, 4) || seen.data.is_at_stop(sensor, seen.prepared()))
     return std::nullopt;
