@@ -54,9 +54,10 @@ bool Backtest::credit(const Claims& baseline, Time time, Episode& episode) {
   const std::vector<Claims::Claim> novel = claims_.beyond(baseline);
   bool has_caused = false;
   for (const Claims::Claim& claim : claims_.all()) {
-    Sighting& sighting =
-        sightings_.try_emplace(claim, Sighting{episode.samples, elapsed(episode.from, time), true})
-            .first->second;
+    Sighting& sighting = sightings_
+                             .try_emplace({claim.id, claim.sensor, claim.severity},
+                                          Sighting{episode.samples, elapsed(episode.from, time), true})
+                             .first->second;
     const bool is_shared = std::ranges::count(novel, claim) == 0;
     if (is_shared && episode.samples - sighting.delay < kSoon) sighting.is_caused = false;
     has_caused |= sighting.is_caused && !is_shared;

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "core/monitor/monitor.h"
@@ -19,7 +20,7 @@ class Claims {
     Severity severity = Severity::kAdvisory;
     std::string id;
 
-    auto operator<=>(const Claim&) const = default;
+    bool operator==(const Claim&) const = default;
   };
 
   void note(const std::vector<Event>& events);
@@ -93,7 +94,7 @@ struct Backtest {
 
   bool credit(const Claims& baseline, Time time, Episode& episode);
 
-  std::map<Claims::Claim, Sighting> sightings_;  // in this episode
+  std::map<std::tuple<std::string, std::string, Severity>, Sighting> sightings_;  // of this episode's claims
   std::optional<Time> last_time_;
   bool in_episode_ = false;
   Claims claims_;

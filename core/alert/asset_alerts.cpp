@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "core/alert/sensor_alerts.h"
+#include "core/diagnose/describe.h"
+#include "core/diagnose/effects.h"
 #include "core/diagnose/tracking.h"
 #include "core/tuning.h"
 

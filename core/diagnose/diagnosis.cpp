@@ -3,62 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/diagnose/describe.h"
 #include "core/diagnose/isolation.h"
+#include "core/diagnose/pairs.h"
 #include "core/diagnose/rescoring.h"
 #include "core/diagnose/tracking.h"
 #include "core/tuning.h"
 
 namespace eigenwatch {
 namespace {
-
-constexpr std::size_t kMostEffects = 5;
-
-// Any departure can be put down to enough sensors, so half of them must be left.
-std::size_t most_aside(const Observations& seen, const SensorSet& excluded, std::size_t most) {
-  const std::size_t related = seen.prepared().views.related;
-  return std::clamp<std::size_t>((related - std::min(excluded.size(), related)) / 2, 1, most);
-}
-
-// Since when the sensor has held still, if that is well beyond its habit though short of its limit.
-std::optional<SampleNumber> still_since(const Observations& seen, std::size_t sensor) {
-  const SensorProfile& profile = seen.prepared().mode.profiles[sensor];
-  // The data checks count further back than the history goes, but not a value that was carried over.
-  SampleNumber still = std::max<SampleNumber>(seen.data.still(sensor), 1);
-  const double latest = seen.history.reading(seen.now(), sensor);
-  while (seen.now() - still >= seen.history.begin() &&
-         seen.history.reading(seen.now() - still, sensor) == latest)
-    ++still;
-  const SampleNumber least = profile.still_limit > 0 ? profile.still_limit / 3 : History::kDepth / 2;
-  if (still < std::max<SampleNumber>(least, 4) || seen.data.is_at_stop(sensor, seen.prepared()))
-    return std::nullopt;
-  return seen.history.end - still;
-}
-
-// Fits a form to the sensor's last `depth` samples.
-SensorFault describe(const Observations& seen, std::size_t sensor, const SensorSet& excluded,
-                     SampleNumber depth, double sign) {
-  const Rescoring run(seen.prepared(), seen.history, with(excluded, sensor), depth, sensor);
-  const Shape shape = run.shape(sign);
-  SensorFault fault{.sensor = sensor,
-                    .fault = shape.fault,
-                    .onset = run.first() + static_cast<SampleNumber>(shape.onset),
-                    .size = shape.size,
-                    .earlier_offset = shape.baseline,
-                    .is_sharp = shape.is_sharp || (shape.is_clear && !is_offset(shape.fault)),
-                    .is_plain = shape.is_plain};
-  // An offset that is older than all that was looked at came on too slowly to be seen arriving.
-  const bool is_old = shape.onset < tuning::kLeastBaseline || (!shape.is_clear && depth == History::kDepth);
-  if (is_offset(fault.fault) && is_old && run.first() > seen.history.opening)
-    fault = {.sensor = sensor,
-             .fault = Fault::kDrift,
-             .onset = run.first(),
-             .size = shape.size,
-             .is_plain = shape.is_plain};
-  const std::optional<SampleNumber> still = still_since(seen, sensor);
-  if (still && *still <= fault.onset + tuning::kSameOnset)
-    return {.sensor = sensor, .fault = Fault::kStuck, .onset = *still};
-  return fault;
-}
 
 // Holding still is unlikely in itself, and no residual shows it.
 std::size_t prefer_stuck(const Observations& seen, std::size_t sensor, const SensorSet& lookalikes) {
@@ -112,60 +65,6 @@ std::optional<SensorFault> confirm(const Observations& seen, OffsetChart& chart,
   return std::nullopt;
 }
 
-// `step` as a fault of each of these sensors, if they all did step then, and the rest are normal without
-// them.
-std::vector<SensorFault> as_steps_of(const Observations& seen, const SensorFault& step,
-                                     const SensorSet& sensors) {
-  std::vector<SensorFault> faults;
-  for (const std::size_t sensor : sensors) {
-    const SensorFault form = describe(seen, sensor, united(seen.faulty, sensors),
-                                      seen.now() - step.onset + tuning::kLeastLookBack, 0);
-    if (!form.is_sharp || !is_offset(form.fault) || std::abs(form.onset - step.onset) > tuning::kSameOnset ||
-        !seen.prepared().can_accuse(sensor))
-      return {};
-    SensorFault& fault = faults.emplace_back(step);
-    std::tie(fault.sensor, fault.size, fault.earlier_offset) =
-        std::tie(sensor, form.size, form.earlier_offset);
-    fault.lookalikes.clear();
-  }
-  const Rescoring rest(seen.prepared(), seen.history, united(seen.unscored, sensors));
-  return rest.is_quiet_since(step.onset) ? faults : std::vector<SensorFault>();
-}
-
-// Steps in two sensors at once can look much like one in a third. Returns the two that explain this step
-// best, if both did step. Another pair that explains about as much is named with them.
-std::vector<SensorFault> weigh_pairs(const Observations& seen, SensorFault step) {
-  const PreparedMode& prepared = seen.prepared();
-  const SampleNumber first = std::max(seen.history.begin(), step.onset - tuning::kLeastLookBack);
-  if (!step.is_sharp || !is_offset(step.fault) || step.baseline.average.empty() ||
-      step.onset - first < tuning::kLeastBaseline || seen.now() - step.onset > tuning::kSudden)
-    return {step};
-  // Samples that are alike count for less, and those before the step have an error of their own.
-  const double memory = prepared.mode.profiles[step.sensor].memory;
-  const auto samples = static_cast<double>((seen.history.end - step.onset) * (step.onset - first)) /
-                       static_cast<double>(seen.history.end - first);
-  const std::optional<BestPairs> pairs =
-      best_pairs(step.sensor, prepared.views.precision[kLevel],
-                 seen.offsets_since(step.onset, seen.average(first, step.onset)), {},
-                 std::max(samples * (1 - memory) / (1 + memory), 1.0));
-  if (!pairs) return {step};
-  const auto& [own, rival] = *pairs;
-  const bool is_clear = std::abs(own.left - rival.left) > std::max(tuning::kClearLead, pairs->best().left);
-  const bool is_rival_better = rival.left < own.left;
-  std::vector<SensorFault> faults =
-      is_rival_better || !is_clear ? as_steps_of(seen, step, rival.sensors) : std::vector<SensorFault>();
-  if (!faults.empty() && is_rival_better) {
-    for (SensorFault& fault : faults) fault.lookalikes = is_clear ? SensorSet() : SensorSet{step.sensor};
-    return faults;
-  }
-  const SensorSet lookalikes = faults.empty() ? SensorSet() : without(rival.sensors, own.sensors.back());
-  // A sensor that alone accounts for the sample score needs no partner.
-  faults = step.is_scored ? std::vector<SensorFault>() : as_steps_of(seen, step, own.sensors);
-  if (faults.empty()) faults = {step};
-  for (SensorFault& fault : faults) fault.lookalikes = united(std::move(fault.lookalikes), lookalikes);
-  return faults;
-}
-
 // Whether the change took the sensor from well away from the trained relations to near them.
 bool is_return(const Observations& seen, const Floats& before, const Floats& now, std::size_t sensor,
                const SensorSet& aside) {
@@ -181,31 +80,6 @@ bool is_return(const Observations& seen, const Floats& before, const Floats& now
   if (seen.history.end - oldest < History::kDepth / 2 || std::abs(after) > std::abs(earlier)) return false;
   level.solve(seen.average(oldest, oldest + tuning::kBaseline), level.model().centre, aside);
   return std::abs(after - level.offset(sensor)) < tuning::kGoneShare * std::abs(after - earlier);
-}
-
-// A change in many sensors leaves too few to measure against, so that many sets of them explain it equally
-// well. The least change that explains it is the part outside the retained components.
-std::vector<Effect> broad_effects(const Observations& seen, const Floats& offsets, std::size_t most) {
-  const PreparedMode& prepared = seen.prepared();
-  const Pca& pca = prepared.mode.pca;
-  std::vector<double> moved(prepared.size());
-  SensorSet unknown = seen.faulty;
-  for (std::size_t i = 0; i < moved.size(); ++i) {
-    const bool is_known = !std::isnan(offsets[i]);
-    moved[i] = pca.mean[static_cast<Index>(i)] + (is_known ? offsets[i] * prepared.unit(i) : 0);
-    if (!is_known) unknown = with(std::move(unknown), i);
-  }
-  Vector outside;
-  if (!unknown.empty()) pca.project(moved, unknown, outside);
-  outside = (Eigen::Map<Vector>(moved.data(), std::ssize(moved)) - pca.mean).cwiseProduct(pca.gain);
-  outside -= Vector(pca.directions * (pca.directions.transpose() * outside));
-  std::vector<Effect> effects;
-  for (Index i = 0; effects.size() < most && outside.cwiseAbs().maxCoeff(&i) > 0; outside[i] = 0) {
-    const auto sensor = static_cast<std::size_t>(i);
-    if (!contains(unknown, sensor) && prepared.model.sensors[sensor].related())
-      effects.push_back({sensor, outside[i] * pca.scale[i]});
-  }
-  return effects;
 }
 
 }  // namespace
@@ -226,7 +100,8 @@ Diagnosis diagnose(const Observations& seen, OffsetChart& chart) {
   const bool is_brief = chart.kind() == Chart::kInstant;
   const Isolation isolation =
       isolate(chart, chart.window(), excluded,
-              is_brief ? 1 : most_aside(seen, excluded, tuning::kMostSetAside), tuning::kSetAsideScore);
+              is_brief ? 1 : most_aside(seen.prepared().views, excluded, tuning::kMostSetAside),
+              tuning::kSetAsideScore);
   if (isolation.deviations.empty() || (is_brief && !isolation.is_rest_normal)) return {};
 
   Diagnosis result;
@@ -411,27 +286,6 @@ SensorFault review(const Observations& seen, const SensorFault& fault) {
   result.is_plain = form.is_plain;
   if (!result.baseline.average.empty()) result.earlier_offset = form.earlier_offset;
   return result;
-}
-
-Baseline baseline_before(const Observations& seen, SampleNumber onset) {
-  const SampleNumber first = std::max(seen.history.begin(), onset - tuning::kBaseline);
-  if (onset - first < tuning::kLeastBaseline) return {};
-  return {seen.average(first, onset), seen.prepared().index, (first + onset) / 2};
-}
-
-std::vector<Effect> effects_since(const Observations& seen, const Baseline& baseline, SampleNumber onset) {
-  OffsetChart& chart = *seen.charts.find(Chart::kInstant);
-  const Floats offsets =
-      seen.offsets_since(std::max({onset, seen.history.begin(), seen.history.end - tuning::kBaseline}),
-                         reference_of(seen, baseline));
-  const std::size_t most = most_aside(seen, seen.faulty, kMostEffects);
-  Isolation isolation = isolate(chart, offsets, seen.faulty, most, tuning::kReleaseScore);
-  if (isolation.deviations.empty()) isolation = isolate(chart, offsets, seen.faulty, 1, 0);
-  if (isolation.deviations.size() + 1 >= kMostEffects) return broad_effects(seen, offsets, most);
-  std::vector<Effect> effects;
-  for (const auto& [sensor, score, offset] : isolation.deviations)
-    effects.push_back({sensor, offset * seen.prepared().unit(sensor)});
-  return effects;
 }
 
 }  // namespace eigenwatch

@@ -43,10 +43,4 @@ std::vector<SensorFault> explain_score(const Observations& seen, SampleNumber si
 // A standing fault as it looks now that there is more of it to see. It may name another sensor.
 SensorFault review(const Observations& seen, const SensorFault& fault);
 
-// Where the plant stood just before this sample, or its training if the history does not go back so far.
-Baseline baseline_before(const Observations& seen, SampleNumber onset);
-
-// The sensors that have departed most from the others since the baseline, worst first.
-std::vector<Effect> effects_since(const Observations& seen, const Baseline& baseline, SampleNumber onset);
-
 }  // namespace eigenwatch

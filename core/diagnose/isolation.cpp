@@ -28,6 +28,11 @@ SensorSet worst_sensors(const Residuals& residuals, std::size_t sensors, const S
 
 }  // namespace
 
+std::size_t most_aside(const Views& views, const SensorSet& excluded, std::size_t most) {
+  const std::size_t related = views.related;
+  return std::clamp<std::size_t>((related - std::min(excluded.size(), related)) / 2, 1, most);
+}
+
 Isolation isolate(OffsetChart& chart, const Floats& vector, const SensorSet& excluded, std::size_t most,
                   float least_score) {
   Isolation result{.set_aside = excluded};

@@ -22,6 +22,9 @@ struct Isolation {
   bool is_rest_normal = false;
 };
 
+// Any departure can be put down to enough sensors, so half of them must be left.
+std::size_t most_aside(const Views& views, const SensorSet& excluded, std::size_t most);
+
 // Sets the worst sensors aside one by one, up to `most`, while they have an unscaled score of `least_score`.
 Isolation isolate(OffsetChart& chart, const Floats& vector, const SensorSet& excluded, std::size_t most,
                   float least_score);
