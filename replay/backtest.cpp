@@ -16,7 +16,7 @@ void Claims::note(const std::vector<Event>& events) {
     if (event.change == Change::kCleared || is_notice) {
       by_id_.erase(event.id);
     } else {
-      by_id_[event.id] = {is_on_sensor ? event.suspects.front().sensor : "", event.severity, event.id};
+      by_id_[event.id] = {is_on_sensor ? event.suspects.front().sensor : "", event.severity};
     }
   }
 }
@@ -25,15 +25,10 @@ void Claims::keep_only(const Claims& now) {
   std::erase_if(by_id_, [&](const auto& entry) { return !now.by_id_.contains(entry.first); });
 }
 
-std::vector<Claims::Claim> Claims::beyond(const Claims& baseline) const {
-  std::vector<Claim> result;
-  for (const auto& [id, claim] : by_id_) {
-    const auto covers = [&own = claim](const auto& other) {
-      return other.second.sensor == own.sensor && other.second.severity >= own.severity;
-    };
-    if (std::ranges::none_of(baseline.by_id_, covers)) result.push_back(claim);
-  }
-  return result;
+bool Claims::cover(const Claim& claim) const {
+  return std::ranges::any_of(by_id_, [&](const auto& entry) {
+    return entry.second.sensor == claim.sensor && entry.second.severity >= claim.severity;
+  });
 }
 
 bool Claims::has_alarm() const {
@@ -42,8 +37,9 @@ bool Claims::has_alarm() const {
 }
 
 void Backtest::check_named(std::size_t fault, const std::string& sensor, const Control& control) {
-  if (!named[fault])
-    named[fault] = std::ranges::count(claims_.beyond(control.claims), sensor, &Claims::Claim::sensor) > 0;
+  for (const auto& [id, claim] : claims_.by_id()) {
+    if (claim.sensor == sensor && !control.claims.cover(claim)) named[fault] = true;
+  }
 }
 
 // Returns whether an alert that the fault caused is standing. Even a harmless change to the readings moves
@@ -51,14 +47,13 @@ void Backtest::check_named(std::size_t fault, const std::string& sensor, const C
 // fault's.
 bool Backtest::credit(const Claims& baseline, Time time, Episode& episode) {
   constexpr std::uint64_t kSoon = 100;
-  const std::vector<Claims::Claim> novel = claims_.beyond(baseline);
   bool has_caused = false;
-  for (const Claims::Claim& claim : claims_.all()) {
+  for (const auto& [id, claim] : claims_.by_id()) {
     Sighting& sighting = sightings_
-                             .try_emplace({claim.id, claim.sensor, claim.severity},
+                             .try_emplace({id, claim.sensor, claim.severity},
                                           Sighting{episode.samples, elapsed(episode.from, time), true})
                              .first->second;
-    const bool is_shared = std::ranges::count(novel, claim) == 0;
+    const bool is_shared = baseline.cover(claim);
     if (is_shared && episode.samples - sighting.delay < kSoon) sighting.is_caused = false;
     has_caused |= sighting.is_caused && !is_shared;
   }
@@ -99,7 +94,8 @@ void Backtest::add(Time time, Duration period, const Assessment& assessment, con
     return;
   }
   ++faulty;
-  if (!std::exchange(in_episode_, true)) {
+  in_episode_ = true;
+  if (begins) {
     episodes.push_back({.from = time, .was_under_alert = !before_.empty()});
     sightings_.clear();
   }

@@ -18,9 +18,6 @@ class Claims {
   struct Claim {
     std::string sensor;  // the first suspect of an alert on a sensor or its data
     Severity severity = Severity::kAdvisory;
-    std::string id;
-
-    bool operator==(const Claim&) const = default;
   };
 
   void note(const std::vector<Event>& events);
@@ -28,10 +25,10 @@ class Claims {
   // Forgets the alerts that no longer stand in `now`.
   void keep_only(const Claims& now);
 
-  // Those that say more than any of `baseline`.
-  [[nodiscard]] std::vector<Claim> beyond(const Claims& baseline) const;
+  // Whether one of these says as much as `claim`.
+  [[nodiscard]] bool cover(const Claim& claim) const;
 
-  [[nodiscard]] std::vector<Claim> all() const { return beyond({}); }
+  [[nodiscard]] const std::map<std::string, Claim>& by_id() const { return by_id_; }
   [[nodiscard]] bool has_alarm() const;
   [[nodiscard]] bool empty() const { return by_id_.empty(); }
 

@@ -12,7 +12,7 @@
 namespace eigenwatch {
 namespace {
 
-constexpr SampleNumber kStride = 4;
+constexpr SampleNumber kStride = RelationsChart::kStride;
 constexpr std::size_t kMostListed = 8;
 
 bool is_driver_outside(const Observations& seen) {
