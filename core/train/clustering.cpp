@@ -90,15 +90,26 @@ bool is_mode_boundary(const Rows& rows, const Vector& position, double cut, cons
   return telling >= 2;
 }
 
+bool rests_on_one_side(const Vector& readings, double cut) {
+  std::array<std::vector<double>, 2> sides;
+  for (const double reading : readings) sides[reading > cut ? 1 : 0].push_back(reading);
+  return (bulk_of(std::move(sides[0])).spread == 0) != (bulk_of(std::move(sides[1])).spread == 0);
+}
+
 std::optional<std::pair<Members, Members>> split(const Rows& all, const Members& members) {
   const Rows rows = all(members, Eigen::all);
   Factor factor(rows.cols());
   factor.add(rows);
   const Pca pca = decompose(factor);
-  for (Index component = 0; component < std::min(kSeedDirections, pca.rank()); ++component) {
-    const Vector position = rows * pca.directions.col(component).cwiseProduct(pca.gain);
+  // A component can mix a changeover with the load, and blur it. So the sensors that come to rest are tried
+  // too.
+  const Index components = std::min(kSeedDirections, pca.rank());
+  for (Index seed = 0; seed < components + rows.cols(); ++seed) {
+    const Vector position = seed < components ? Vector(rows * pca.directions.col(seed).cwiseProduct(pca.gain))
+                                              : Vector(rows.col(seed - components));
     const std::vector<double> cuts = valleys(position);
     for (const double cut : cuts) {
+      if (seed >= components && !rests_on_one_side(position, cut)) continue;
       if (!is_mode_boundary(rows, position, cut, cuts)) continue;
       std::pair<Members, Members> halves;
       for (Index row = 0; row < rows.rows(); ++row) {

@@ -78,6 +78,27 @@ TEST(Holding, APumpThatHandedOverToItsStandbyIsAtRest) {
   EXPECT_THAT(outcome.alerts(), testing::IsEmpty()) << outcome.story();
 }
 
+TEST(Holding, AStandbyPumpThatRanOnceInTrainingIsAMode) {
+  // The load moves as many sensors as the changeover, so no principal component shows the changeover alone.
+  const auto pumps = [](std::uint64_t seed, Index changeover) {
+    const Rows scatter = gaussian(seed, 3000, 8);
+    Rows rows(scatter.rows(), 7);
+    double load = 0;
+    for (Index row = 0; row < rows.rows(); ++row) {
+      load = 0.98 * load + 0.2 * scatter(row, 7);
+      rows.row(row) = 10 + load + 0.1 * scatter.row(row).head(7).array();
+      rows.row(row).segment(row < changeover ? 5 : 3, 2).setZero();
+    }
+    return rows;
+  };
+  for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+    const Model model = train(pumps(seed, 2000));
+    EXPECT_EQ(model.modes.size(), 2) << notes_of(model);
+    for (const Event& alert : watch(pumps(seed + 8, 1000), prepare(model)).alerts())
+      EXPECT_NE(alert.cause, Cause::kData) << alert.summary;
+  }
+}
+
 TEST(Holding, ASensorThatTakesLongToLookStuckIsDatedFromItsLastMove) {
   // It is so smooth and slow that it may hold for hundreds of rows.
   const Outcome outcome = watch_with([](Index row) { return std::sin(std::min<Index>(row, 4800) / 640.0); });
