@@ -285,6 +285,14 @@ inline constexpr int kLongestReview = 2048;
 inline constexpr double kGoneShare = 0.4;
 inline constexpr int kCalm = 12;
 inline constexpr int kLocalCalm = 1024;  // where local models judge it
+// A span error takes this many samples to show. It must leave kSpanEdge times less unexplained than a step or
+// a ramp, and explain kSpanEdge times a healthy residual's variance. It is judged where it would give an
+// offset of kSpanShows standard errors.
+inline constexpr int kLeastSpanSamples = 24;
+inline constexpr double kSpanEdge = 1.5;
+inline constexpr double kSpanShows = 4;
+// A gain this close to 1 is an ordinary error of the relations, and one this close to 0 is a failed sensor.
+inline constexpr double kLeastGainError = 0.1;
 // A step back of this score, and half the offset or more, is a repair.
 inline constexpr double kRepairScore = 0.5;
 // The sample score is calm below this. A process alert clears after kAssetCalm such samples.

@@ -14,6 +14,11 @@ void describe(auto& field, Baseline& baseline) {
   field("chart", baseline.chart);
 }
 
+void describe(auto& field, SpanError& span) {
+  field("slope", span.slope);
+  field("intercept", span.intercept);
+}
+
 void describe(auto& field, SensorFault& fault) {
   field("sensor", fault.sensor);
   field("lookalikes", fault.lookalikes);
@@ -27,6 +32,7 @@ void describe(auto& field, SensorFault& fault) {
   field("scored", fault.is_scored);
   field("noise", fault.noise);
   field("baseline", fault.baseline);
+  field("span", fault.span);
   field("calm", fault.calm);
 }
 

@@ -25,6 +25,9 @@ Json write(const T& value);
 template <typename T>
 void read(const Json& json, T& value);
 
+template <typename T>
+concept Optional = std::is_same_v<T, std::optional<typename T::value_type>>;
+
 class Writer {
  public:
   static constexpr bool kReading = false;
@@ -44,6 +47,7 @@ class Reader {
   template <typename T>
   void operator()(std::string_view key, T&& member) const {
     const auto found = json.find(key);
+    if (found == json.end() && Optional<std::remove_cvref_t<T>>) return;
     if (found == json.end()) throw Error("{} is missing", key);
     try {
       read(*found, member);
@@ -70,9 +74,6 @@ concept IsPacked = requires(T packed) {
 
 template <typename T>
 concept Named = std::is_same_v<T, std::map<std::string, typename T::mapped_type>>;
-
-template <typename T>
-concept Optional = std::is_same_v<T, std::optional<typename T::value_type>>;
 
 template <typename T>
 concept Resizable = requires(T list) {

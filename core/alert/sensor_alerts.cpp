@@ -4,17 +4,35 @@
 #include <cmath>
 
 #include "core/diagnose/diagnosis.h"
+#include "core/diagnose/span_error.h"
 #include "core/diagnose/tracking.h"
 #include "core/tuning.h"
 
 namespace eigenwatch {
 namespace {
 
+// Returns whether the alert is one of a span error from now on.
+bool look_for_span_error(const Observations& seen, Alert& alert, SensorFault& fault, AlertSet& alerts) {
+  if (!is_offset(fault.fault)) return false;
+  const bool is_news = !fault.span;
+  const std::optional<SpanError> span = fit_span_error(seen, fault.sensor, fault.onset);
+  if (!span) return !is_news;
+  fault.span = span;
+  if (is_news) {
+    fault.fault = Fault::kBias;
+    fault.earlier_offset = 0;
+    fault.calm = 0;
+    alerts.update(alert);
+  }
+  return true;
+}
+
 // Reviews come at doubling intervals, while the onset is in the history.
 void review_if_due(const Observations& seen, Alert& alert, SensorFault& fault, AlertSet& alerts) {
   if (seen.now() < alert.next_review || fault.calm > 0) return;
   alert.next_review = seen.now() + std::clamp<SampleNumber>(seen.now() - alert.raised, tuning::kFirstReview,
                                                             History::kDepth / 4);
+  if (look_for_span_error(seen, alert, fault, alerts)) return;
   if (fault.onset < seen.history.begin() + tuning::kFirstReview) return;
   SensorFault reviewed = review(seen, fault);
   if (reviewed.fault == Fault::kStuck) return;  // the data checks will say so
@@ -38,6 +56,10 @@ bool contradicts(const SensorFault& fault, const SensorFault& known) {
 
 void accuse(const Observations& seen, SensorFault fault, Severity severity, AlertSet& alerts) {
   Alert* existing = alerts.find<SensorFault>(fault.sensor);
+  if (existing != nullptr && existing->is_active() && existing->as<SensorFault>()->span && !fault.is_proven) {
+    if (severity > Severity::kAdvisory) existing->confirmed = seen.now();
+    return alerts.set_severity(*existing, std::max(severity, existing->severity));
+  }
   // Its readings before the onset may have been stuck or missing.
   if (is_offset(fault.fault) && !fault.baseline.average.empty() &&
       std::isnan(fault.baseline.average[fault.sensor])) {
@@ -96,6 +118,7 @@ bool follow_step(const Observations& seen, const SensorFault& step, AlertSet& al
   Alert* alert = alerts.find<SensorFault>(step.sensor);
   if (alert == nullptr || !alert->is_active()) return false;
   SensorFault& fault = *alert->as<SensorFault>();
+  if (fault.span) return true;  // its offset steps whenever the plant does
   if (step.onset <= fault.onset + tuning::kSameOnset) return alert->excludes();
   if (is_repair(seen, step, fault)) {
     alerts.recover(*alert, seen.now());
@@ -124,8 +147,11 @@ void follow_sensors(const Observations& seen, OffsetChart& chart, AlertSet& aler
       continue;
     }
     const bool is_only_scored = fault->is_scored && !alert.was_warning;
-    const Course course = is_only_scored ? follow_score(seen, chart, *fault) : follow(seen, chart, *fault);
-    if (course == Course::kRecovered) {
+    const Course course = fault->span      ? follow_span(seen, chart, *fault)
+                          : is_only_scored ? follow_score(seen, chart, *fault)
+                                           : follow(seen, chart, *fault);
+    // A span error looks like a recovery each time that its offset passes through zero.
+    if (course == Course::kRecovered && (fault->span || !look_for_span_error(seen, alert, *fault, alerts))) {
       alerts.recover(alert, seen.now());
       continue;
     }

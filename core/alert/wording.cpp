@@ -153,6 +153,10 @@ class Summary {
 
   [[nodiscard]] std::string complaint(const SensorFault& fault) const {
     const std::string size = amount(fault.size, sensor());
+    if (fault.span) {
+      return fmt::format("has a span error: it shows {:.0f}% of each change, and was last {} {}",
+                         100 * (1 + fault.span->slope), size, fault.size > 0 ? "high" : "low");
+    }
     if (fault.fault == Fault::kNoise) return "has become noisy, by ± " + size;
     if (fault.fault == Fault::kSpike) return "is spiking, by up to " + size;
     if (fault.fault == Fault::kDrift)

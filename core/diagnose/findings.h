@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "core/diagnose/fault.h"
@@ -20,6 +21,14 @@ struct Baseline {
   Chart chart = Chart::kLevel;  // the one that judges it from training
 };
 
+// An offset that grows with the true value, as from a wrong range or a worn element.
+struct SpanError {
+  double slope = 0;  // the gain less 1
+  double intercept = 0;
+
+  [[nodiscard]] double offset_at(double value) const { return slope * value + intercept; }
+};
+
 // One sensor disagrees with the others.
 struct SensorFault {
   std::size_t sensor = 0;
@@ -34,7 +43,8 @@ struct SensorFault {
   bool is_scored = false;     // the sample score sees it too
   float noise = 0;            // its highest score in the noise chart
   Baseline baseline;
-  std::int64_t calm = 0;  // samples for which it has been gone
+  std::optional<SpanError> span;  // `size` is then its offset when that last showed
+  std::int64_t calm = 0;          // samples for which it has been gone
 };
 
 // How a change of the process shows in one sensor.

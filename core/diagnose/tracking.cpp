@@ -189,6 +189,24 @@ Course follow_score(const Observations& seen, const OffsetChart& chart, SensorFa
   return fault.calm >= tuning::kCalm ? Course::kRecovered : Course::kUnclear;
 }
 
+Course follow_span(const Observations& seen, const OffsetChart& chart, SensorFault& fault) {
+  const double estimate = seen.scorer.estimate(fault.sensor);
+  const double offset = seen.data.clean()[fault.sensor] - estimate;
+  if (chart.kind() != Chart::kShift || !fault.span || std::isnan(offset)) return Course::kUnclear;
+  const double expected = fault.span->offset_at(estimate);
+  const double shows = tuning::kSpanShows * seen.scorer.spread(fault.sensor);
+  const bool is_otherwise_off =
+      std::abs(offset) > shows && std::abs(offset - expected) > shows * std::max(1.0, 1 + fault.span->slope);
+  if (std::abs(expected) > shows) {
+    const bool is_gone = std::abs(offset) < tuning::kGoneShare * std::abs(expected);
+    fault.calm = is_gone ? fault.calm + chart.model().window.block : 0;
+    if (!is_gone) fault.size = expected;
+  }
+  if (fault.calm >= tuning::kCalm) return Course::kRecovered;
+  if (is_otherwise_off) fault.span.reset();
+  return is_plainly_off(seen, fault.sensor) ? Course::kConfirmed : Course::kUnclear;
+}
+
 double offset_since(const Observations& seen, SampleNumber first, const SensorFault& fault) {
   OffsetChart& judge = judge_of(seen, fault.baseline);
   judge.solve(seen.average(first, seen.history.end), reference_of(seen, fault.baseline),

@@ -21,6 +21,10 @@ Course follow(const Observations& seen, OffsetChart& chart, SensorFault& fault);
 // The same for a fault that only the sample score has seen, and that is too faint for the charts to follow.
 Course follow_score(const Observations& seen, const OffsetChart& chart, SensorFault& fault);
 
+// The same for a span error. It shows neither fault nor repair while the plant is where its offset is small.
+// Once the readings no longer fit it, the fault is followed as an ordinary offset again.
+Course follow_span(const Observations& seen, const OffsetChart& chart, SensorFault& fault);
+
 // Whether this step of the faulty sensor has taken its offset away.
 bool is_repair(const Observations& seen, const SensorFault& step, const SensorFault& fault);
 

@@ -47,6 +47,21 @@ TEST(Alerts, ADriftIsNamedWhileADriverIsOutsideItsRange) {
   EXPECT_EQ(accusing(outcome, "TI-101").size(), 1) << outcome.story();
 }
 
+TEST(Alerts, ASpanErrorIsOneAlertThatGivesItsGainAndClearsOnRepair) {
+  for (const double gain : {0.4, 1.6}) {
+    Rows rows = simulate(5, 6000);
+    auto faulty = rows.col(0).segment(500, 4000).array();
+    faulty = faulty.mean() + gain * (faulty - faulty.mean()).eval();
+    const Outcome outcome = watch(rows);
+    const std::vector<Event> alerts = accusing(outcome, "TI-101");
+    ASSERT_EQ(alerts.size(), 1) << outcome.story();
+    EXPECT_LE(outcome.events.size(), 10) << outcome.story();
+    EXPECT_GE(outcome.cleared_at(alerts[0]), 4500) << outcome.story();
+    EXPECT_THAT(outcome.story(), ContainsRegex(gain < 1 ? "span error: it shows [34][0-9]%"
+                                                        : "span error: it shows 1[56][0-9]%"));
+  }
+}
+
 TEST(Alerts, ClearOnlyWhenTheSensorIsRepaired) {
   for (const Fault fault : {Fault::kBias, Fault::kDrift}) {
     for (const double size : {0.6, 3.0}) {

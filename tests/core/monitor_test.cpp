@@ -177,6 +177,23 @@ TEST(Monitor, ValidatedValuesFlagTheirEstimates) {
   EXPECT_EQ(monitor.validated(1).value, truth(149, 1));
 }
 
+TEST(Monitor, NeverReplacesAReadingByAValueOutsideTheTrainedRange) {
+  Rows rows = simulate(7, 1500, [](Plant& plant, Index row) { plant.set_load(row / 150.0); });
+  rows.col(0).setConstant(kNoValue);
+  const Sensor& sensor = plant_model()->model->sensors[0];
+  Monitor monitor("pump-1", plant_model());
+  Index estimated = 0;
+  for (Index row = 0; row < rows.rows(); ++row) {
+    watch(monitor, rows.middleRows(row, 1), row);
+    const Validated validated = monitor.validated(0);
+    if (!validated.estimated) continue;
+    ++estimated;
+    EXPECT_EQ(sensor.outside(validated.value), 0) << row;
+  }
+  EXPECT_GT(estimated, 100);
+  EXPECT_TRUE(is_missing(monitor.validated(0).value));
+}
+
 TEST(Instruments, OthersStayWatchedWhileOneIsRebaselined) {
   Rows rows = with_fault(simulate(12, 900), {.sensor = 0, .size = 2, .start = 50});
   rows = with_fault(rows, {.sensor = 7, .size = 2, .start = 150, .length = 50});
