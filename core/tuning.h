@@ -38,6 +38,8 @@ inline constexpr double kCoarseMargin = 4;
 // Two modes lie this far apart, in the sum of their spreads, and a visit to one lasts kLeastDwell.
 inline constexpr double kLeastSeparation = 3.5;
 inline constexpr std::ptrdiff_t kLeastDwell = 20;
+// A sensor that comes to rest in a changeover moves by this many standard deviations or more.
+inline constexpr double kLeastRestStep = 1.8;
 // A sensor that is flat in one mode is measured there in this share of its spread over all modes.
 inline constexpr double kLeastUnitShare = 0.03;
 // Fewer components win unless more are clearly better.

@@ -90,10 +90,25 @@ bool is_mode_boundary(const Rows& rows, const Vector& position, double cut, cons
   return telling >= 2;
 }
 
-bool rests_on_one_side(const Vector& readings, double cut) {
-  std::array<std::vector<double>, 2> sides;
-  for (const double reading : readings) sides[reading > cut ? 1 : 0].push_back(reading);
-  return (bulk_of(std::move(sides[0])).spread == 0) != (bulk_of(std::move(sides[1])).spread == 0);
+// Whether a machine is at rest on one side of a cut in this column: it and another sensor are constant on
+// just one side. A short rest is a stuck tag as often as not.
+bool is_changeover(const Rows& rows, Index column, double cut) {
+  std::array<Members, 2> sides;
+  for (Index row = 0; row < rows.rows(); ++row) sides[rows(row, column) > cut ? 1 : 0].push_back(row);
+  if (std::min(std::ssize(sides[0]), std::ssize(sides[1])) * 5 < rows.rows()) return false;
+  const auto rests = [&](Index sensor) {
+    const auto is_constant = [&](const Members& side) {
+      const Vector values = rows(side, sensor);
+      return bulk_of({values.begin(), values.end()}).spread == 0;
+    };
+    return is_constant(sides[0]) != is_constant(sides[1]) &&
+           std::abs(rows(sides[0], sensor).mean() - rows(sides[1], sensor).mean()) > tuning::kLeastRestStep;
+  };
+  if (!rests(column)) return false;
+  for (Index other = 0; other < rows.cols(); ++other) {
+    if (other != column && rests(other)) return true;
+  }
+  return false;
 }
 
 std::optional<std::pair<Members, Members>> split(const Rows& all, const Members& members) {
@@ -109,7 +124,7 @@ std::optional<std::pair<Members, Members>> split(const Rows& all, const Members&
                                               : Vector(rows.col(seed - components));
     const std::vector<double> cuts = valleys(position);
     for (const double cut : cuts) {
-      if (seed >= components && !rests_on_one_side(position, cut)) continue;
+      if (seed >= components && !is_changeover(rows, seed - components, cut)) continue;
       if (!is_mode_boundary(rows, position, cut, cuts)) continue;
       std::pair<Members, Members> halves;
       for (Index row = 0; row < rows.rows(); ++row) {

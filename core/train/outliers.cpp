@@ -90,7 +90,7 @@ std::vector<Span> stuck_stretches(const TrainingSet& set, Index column) {
 }
 
 // One sensor came to rest just as another started, as when a standby pump takes over. A probe dies alone.
-bool is_changeover(const Span& hold, const std::vector<std::vector<Span>>& holds) {
+bool is_handover(const Span& hold, const std::vector<std::vector<Span>>& holds) {
   const auto adjoins = [&](const Span& other) {
     return std::min(std::abs(other.end() - hold.first), std::abs(hold.end() - other.first)) <=
            tuning::kSameOnset;
@@ -227,7 +227,7 @@ bool remove_bad_data(TrainingSet& set, const std::vector<Sensor>& sensors, const
   }
   for (Index column = 0; column < set.columns(); ++column) {
     for (const Span& span : holds[column]) {
-      if (is_changeover(span, holds)) continue;
+      if (is_handover(span, holds)) continue;
       notes.push_back(fmt::format("Left out {} where it is stuck, in {}.", sensors[column].name,
                                   describe(set, span, options.timed)));
       for (Index row = span.first; row < span.end(); ++row) removal.reading(row, column);
