@@ -78,7 +78,7 @@ eigenwatch_library(daemon PUBLIC eigenwatch::config eigenwatch::ingest eigenwatc
                    PRIVATE cppzmq spdlog::spdlog PkgConfig::httplib PkgConfig::mosquitto PkgConfig::nats
                            PkgConfig::systemd)
 # cpp-httplib brings in a macro, _res, that breaks Eigen if that comes later.
-set_source_files_properties(daemon/http/client.cpp daemon/http/server.cpp daemon/transport/hook.cpp
+set_source_files_properties(daemon/http/client.cpp daemon/http/server.cpp daemon/transport/webhook_client.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 eigenwatch_library(cli PUBLIC eigenwatch::daemon eigenwatch::replay)
 

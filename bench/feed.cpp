@@ -61,7 +61,7 @@ std::vector<std::string> make_messages(Feed feed) {
 }
 
 void print_log(Feed feed, const std::string& form) {
-  Output output("-");
+  OutputFile output("-");
   const std::vector<std::string>& names = feed.plant.names();
   if (form == "jsonl") {
     for (const std::string& message : make_messages(feed)) output.write(message + '\n');
@@ -82,7 +82,7 @@ void print_log(Feed feed, const std::string& form) {
 }
 
 void print_site(Site site, long rows) {
-  Output output("-");
+  OutputFile output("-");
   output.write(fmt::format("time,{}\n", fmt::join(site.names(), ",")));
   for (long row = 0; row < rows; ++row) {
     const Time time = std::chrono::sys_days(2026y / 1 / 1) + row * Site::kPeriod;

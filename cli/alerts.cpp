@@ -1,4 +1,4 @@
-#include "cli/remote.h"
+#include "cli/daemon_client.h"
 #include "cli/terminal.h"
 #include "io/user_text.h"
 
@@ -40,10 +40,11 @@ void show_alert(const Arguments& arguments) {
 
 Option alert_id() { return {"ALERT", "ALERT", "The alert's id", Option::kRequired}; }
 
-Command alert_action(Verb verb, std::string summary, std::string_view example_tail, std::vector<Option> own) {
+Command alert_action(ActionType type, std::string summary, std::string_view example_tail,
+                     std::vector<Option> own) {
   own.insert(own.begin(), alert_id());
-  return action_command(verb, std::move(summary),
-                        fmt::format("eigenwatch alert {} 5c1d0e7a9b3f2c48{}", name_of(verb), example_tail),
+  return action_command(type, std::move(summary),
+                        fmt::format("eigenwatch alert {} 5c1d0e7a9b3f2c48{}", name_of(type), example_tail),
                         std::move(own));
 }
 
@@ -70,12 +71,13 @@ Command alert_command() {
                "eigenwatch alert show 5c1d0e7a9b3f2c48",
                {alert_id(), config_option(), {"--json", "", "As JSON, with the trend around its onset"}},
                show_alert},
-              alert_action(Verb::kAcknowledge, "Say that someone has seen it", "", {}),
-              alert_action(Verb::kShelve, "Put it out of sight for a time", " --for 8h",
+              alert_action(ActionType::kAcknowledge, "Say that someone has seen it", "", {}),
+              alert_action(ActionType::kShelve, "Put it out of sight for a time", " --for 8h",
                            {{"--for", "DURATION", "How long", Option::kRequired}}),
-              alert_action(Verb::kUnshelve, "Bring it back before that time is up", "", {}),
+              alert_action(ActionType::kUnshelve, "Bring it back before that time is up", "", {}),
               alert_action(
-                  Verb::kVerdict, "Record what it turned out to be", " sensor_fault --note 'Loose terminal'",
+                  ActionType::kVerdict, "Record what it turned out to be",
+                  " sensor_fault --note 'Loose terminal'",
                   {{"VERDICT", "VERDICT",
                     "sensor_fault, process_fault, false_alarm, or new_normal, which teaches the candidate",
                     Option::kRequired},

@@ -1,12 +1,13 @@
-#include "cli/remote.h"
+#include "cli/daemon_client.h"
 
 namespace eigenwatch::cli {
 namespace {
 
-Command asset_action(Verb verb, std::string summary, std::string_view example_tail, std::vector<Option> own) {
+Command asset_action(ActionType type, std::string summary, std::string_view example_tail,
+                     std::vector<Option> own) {
   own.insert(own.begin(), {"ASSET", "ASSET", "The asset's name", Option::kRequired});
-  return action_command(verb, std::move(summary),
-                        fmt::format("eigenwatch asset {} pump-1{}", name_of(verb), example_tail),
+  return action_command(type, std::move(summary),
+                        fmt::format("eigenwatch asset {} pump-1{}", name_of(type), example_tail),
                         std::move(own));
 }
 
@@ -21,18 +22,19 @@ Command asset_command() {
       .example = "eigenwatch asset maintain pump-1 TI-101 --for 8h",
       .subcommands = {
           status_command(),
-          asset_action(Verb::kMaintain, "Stop judging an asset, or one sensor, while it is worked on",
+          asset_action(ActionType::kMaintain, "Stop judging an asset, or one sensor, while it is worked on",
                        " TI-101 --for 8h",
                        {one_sensor, {"--for", "DURATION", "How long (default: until it is released)"}}),
-          asset_action(Verb::kRelease, "End that maintenance", " TI-101", {one_sensor}),
-          asset_action(Verb::kAccept, "Teach the candidate that what the asset does now is normal", "",
+          asset_action(ActionType::kRelease, "End that maintenance", " TI-101", {one_sensor}),
+          asset_action(ActionType::kAccept, "Teach the candidate that what the asset does now is normal", "",
                        {{"--samples", "N", "How many samples to learn from (default: 500)"}}),
-          asset_action(Verb::kPromote, "Put the candidate in service", "", {}),
-          asset_action(Verb::kRollback, "Put the model before the present one back in service", "", {}),
-          asset_action(Verb::kRebaseline, "Accept a recalibrated or replaced sensor's new offset", " TI-101",
+          asset_action(ActionType::kPromote, "Put the candidate in service", "", {}),
+          asset_action(ActionType::kRollback, "Put the model before the present one back in service", "", {}),
+          asset_action(ActionType::kRebaseline, "Accept a recalibrated or replaced sensor's new offset",
+                       " TI-101",
                        {sensor, {"--samples", "N", "How many samples to measure it on (default: 100)"}}),
-          asset_action(Verb::kRetire, "Stop reading and expecting a sensor", " TI-101", {sensor}),
-          asset_action(Verb::kReload, "Put the config's model file in service, after a refit", "", {}),
+          asset_action(ActionType::kRetire, "Stop reading and expecting a sensor", " TI-101", {sensor}),
+          asset_action(ActionType::kReload, "Put the config's model file in service, after a refit", "", {}),
       }};
 }
 

@@ -1,6 +1,6 @@
 #include "replay/convert.h"
 
-#include "cli/log_arguments.h"
+#include "cli/history_arguments.h"
 #include "cli/terminal.h"
 
 namespace eigenwatch::cli {
@@ -8,13 +8,13 @@ namespace {
 
 void run_convert(const Arguments& arguments) {
   const Sampling sampling = sampling_of(arguments);
-  Log log = open_log(arguments);
-  Output output("-");
+  HistoryReader history = open_log(arguments);
+  OutputFile output("-");
   ProgressBar bar("Converting");
-  const std::vector<std::string> account = convert(log, sampling, output, std::ref(bar));
+  const std::vector<std::string> read_notes = convert(history, sampling, output, std::ref(bar));
   output.commit();
   bar.erase();
-  say(account);
+  say(read_notes);
 }
 
 }  // namespace

@@ -14,7 +14,7 @@
 #include "daemon/state_folder.h"
 #include "daemon/transport/zmq_sender.h"
 #include "ingest/message/encoder.h"
-#include "io/child.h"
+#include "io/child_process.h"
 #include "io/scratch_folder.h"
 #include "store/audit_verifier.h"
 #include "store/model_file.h"
@@ -144,7 +144,7 @@ class Demo {
   Plant plant_;
   MessageEncoder encoder_;
   Time time_ = std::chrono::floor<std::chrono::seconds>(wall_now()) - kTrainingSamples * 1s;
-  std::optional<Child> daemon_;
+  std::optional<ChildProcess> daemon_;
   Json endpoints_;
   std::optional<EventFeed> feed_;
   std::optional<ZmqSender> sender_;

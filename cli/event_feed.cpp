@@ -2,19 +2,19 @@
 
 #include <fmt/core.h>
 
-#include "daemon/transport/zmq_ports.h"
+#include "daemon/transport/zmq_endpoints.h"
 #include "io/user_text.h"
 
 namespace eigenwatch::cli {
 
 EventFeed::EventFeed(const ZmqSettings& settings) : port_(open_zmq_input(settings, {"alerts/"})) {}
 
-std::vector<std::string> EventFeed::next(std::chrono::milliseconds patience, const Wakeup& interrupt) {
+std::vector<std::string> EventFeed::next(std::chrono::milliseconds timeout, const Wakeup& interrupt) {
   constexpr std::size_t kMost = 1000;
   std::vector<std::string> messages;
-  const auto keep = [&](const Delivery& delivery) { messages.emplace_back(delivery.payload); };
+  const auto keep = [&](const ReceivedMessage& delivery) { messages.emplace_back(delivery.payload); };
   if (port_->receive(kMost, keep) > 0) return messages;
-  wait_for_any({port_->descriptor(), interrupt.descriptor()}, patience);
+  wait_for_any({port_->descriptor(), interrupt.descriptor()}, timeout);
   interrupt.reset();
   port_->receive(kMost, keep);
   return messages;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/transport/ports.h"
+#include "daemon/transport/endpoint.h"
 #include "daemon/wakeup.h"
 #include "io/json.h"
 
@@ -16,11 +16,11 @@ class EventFeed {
  public:
   explicit EventFeed(const ZmqSettings& settings);
 
-  // The messages that have come, after waiting up to `patience` for the first, or for `interrupt`.
-  std::vector<std::string> next(std::chrono::milliseconds patience, const Wakeup& interrupt);
+  // The messages that have come, after waiting up to `timeout` for the first, or for `interrupt`.
+  std::vector<std::string> next(std::chrono::milliseconds timeout, const Wakeup& interrupt);
 
  private:
-  std::unique_ptr<InputPort> port_;
+  std::unique_ptr<Input> port_;
 };
 
 // A published alert event as a person reads it.

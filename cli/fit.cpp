@@ -52,14 +52,14 @@ void run_fit(const Arguments& arguments) {
   request.options = options_of(arguments, request.prior.get());
   if (const auto path = arguments.text("--tags"))
     request.tag_sheet = read_tag_sheet(*path, arguments.text("--encoding"));
-  Log log = open_log(arguments);
-  request.times = times_of(arguments, log);
-  if (!request.prior) request.tags = sensor_tags_without(log, arguments.list("--ignore"));
+  HistoryReader history = open_log(arguments);
+  request.times = times_of(arguments, history);
+  if (!request.prior) request.tags = sensor_tags_without(history, arguments.list("--ignore"));
 
   ProgressBar bar("Fitting");
-  FitResult result = fit(log, std::move(request), std::ref(bar));
+  FitResult result = fit(history, std::move(request), std::ref(bar));
   bar.erase();
-  say(result.account);
+  say(result.read_notes);
   write_model(encode_model(std::move(result.model)), arguments.required("--out"));
 }
 

@@ -1,4 +1,4 @@
-#include "cli/manual.h"
+#include "cli/man_page.h"
 #include "io/file.h"
 
 namespace eigenwatch::cli {

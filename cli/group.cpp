@@ -11,7 +11,7 @@
 namespace eigenwatch::cli {
 namespace {
 
-constexpr std::array<std::string_view, kNames<Apart>.size()> kReasonsApart{
+constexpr std::array<std::string_view, kNames<UngroupedReason>.size()> kReasonsApart{
     "Related to nothing", "Related only to groups that are full", "Constant", "On/off tags or set-points",
     "Empty, or counters"};
 
@@ -26,7 +26,7 @@ std::string describe_proposal(const Proposal& proposal) {
   for (std::size_t reason = 0; reason < kReasonsApart.size(); ++reason) {
     std::vector<std::string> names;
     for (const auto& [name, why] : proposal.apart) {
-      if (why == static_cast<Apart>(reason)) names.push_back(name);
+      if (why == static_cast<UngroupedReason>(reason)) names.push_back(name);
     }
     if (!names.empty())
       text += printable(fmt::format("{}: {}", kReasonsApart[reason], fmt::join(names, ", "))) + '\n';
@@ -35,8 +35,8 @@ std::string describe_proposal(const Proposal& proposal) {
                             count_of(proposal.apart.size(), "tag"));
 }
 
-void write_site(Log& log, const FitRequest& request, const Proposal& proposal, const Path& folder,
-                bool keeps_groups) {
+void write_site(HistoryReader& history, const FitRequest& request, const Proposal& proposal,
+                const Path& folder, bool keeps_groups) {
   if (proposal.assets.empty()) throw Error("no tags move together, so there is nothing to fit");
   std::error_code failure;
   std::filesystem::create_directories(folder / "models", failure);
@@ -48,7 +48,8 @@ void write_site(Log& log, const FitRequest& request, const Proposal& proposal, c
     write_file_atomically(folder / model_file_of(proposal.assets[asset]),
                           encode_model(std::move(model)).text);
   };
-  const std::vector<std::string> failures = fit_assets(log, request, proposal.assets, write, std::ref(bar));
+  const std::vector<std::string> failures =
+      fit_assets(history, request, proposal.assets, write, std::ref(bar));
   bar.erase();
   for (std::size_t i = 0; i < failures.size(); ++i) {
     if (!failures[i].empty()) say(fmt::format("Left out {}: {}", proposal.assets[i].name, failures[i]));
@@ -87,17 +88,17 @@ void run_group(const Arguments& arguments) {
   if (const auto path = arguments.text("--tags"))
     request.tag_sheet = read_tag_sheet(*path, arguments.text("--encoding"));
   Proposal proposal = arguments.flag("--groups") ? load_proposal(arguments.required("--groups")) : Proposal();
-  Log log = open_log(arguments);
-  request.times = times_of(arguments, log);
-  request.tags = sensor_tags_without(log, arguments.list("--ignore"));
+  HistoryReader history = open_log(arguments);
+  request.times = times_of(arguments, history);
+  request.tags = sensor_tags_without(history, arguments.list("--ignore"));
 
   if (!arguments.flag("--groups")) {
     ProgressBar bar("Grouping");
-    proposal = propose_assets(log, request, most_tags, std::ref(bar));
+    proposal = propose_assets(history, request, most_tags, std::ref(bar));
   }
-  say(proposal.account);
+  say(proposal.read_notes);
   print(arguments.flag("--json") ? to_text(to_json(proposal), 2) : describe_proposal(proposal));
-  if (folder) write_site(log, request, proposal, *folder, keeps_groups);
+  if (folder) write_site(history, request, proposal, *folder, keeps_groups);
 }
 
 }  // namespace

@@ -27,17 +27,17 @@ double false_alarm_rate_of(const Arguments& arguments) {
   return options.false_alarm_rate;
 }
 
-TimeChoice times_of(const Arguments& arguments, const Log& log) {
+TimeChoice times_of(const Arguments& arguments, const HistoryReader& history) {
   TimeChoice times;
   if (const auto from = arguments.text("--from"))
-    times.window.from = time_in(log, arguments, "--from", *from);
-  if (const auto to = arguments.text("--to")) times.window.to = time_in(log, arguments, "--to", *to);
+    times.window.from = time_in(history, arguments, "--from", *from);
+  if (const auto to = arguments.text("--to")) times.window.to = time_in(history, arguments, "--to", *to);
   if (times.window.from > times.window.to) throw UsageError("--from is later than --to");
   for (const std::string& range : arguments.all("--exclude")) {
     const std::size_t dots = range.find("..");
     if (dots == std::string::npos) throw UsageError("--exclude takes FROM..TO, not \"{}\"", range);
-    times.excluded.push_back({time_in(log, arguments, "--exclude", range.substr(0, dots)),
-                              time_in(log, arguments, "--exclude", range.substr(dots + 2))});
+    times.excluded.push_back({time_in(history, arguments, "--exclude", range.substr(0, dots)),
+                              time_in(history, arguments, "--exclude", range.substr(dots + 2))});
     if (times.excluded.back().from > times.excluded.back().to)
       throw UsageError("--exclude {} ends before it starts", range);
   }

@@ -10,7 +10,7 @@
 #include "core/linalg/closed_form.h"
 #include "core/monitor/capability.h"
 #include "core/text.h"
-#include "core/train/advice.h"
+#include "core/train/training_notes.h"
 
 namespace eigenwatch::cli {
 namespace {
@@ -112,11 +112,11 @@ std::string component_table(const Model& model, const Mode& mode) {
 }
 
 std::string limit_table(const Model& model, const Mode& mode) {
-  const Textbook closed = closed_form_limits(mode.pca, model.false_alarm_rate / 2);
+  const PcaStatistics closed = closed_form_limits(mode.pca, model.false_alarm_rate / 2);
   const auto number = [](double value) { return fmt::format("{:.5g}", value); };
   return table({{"limit", "calibrated", "closed form"},
-                {"T²", number(mode.textbook_limits.t2), number(closed.t2)},
-                {"SPE", number(mode.textbook_limits.spe), number(closed.spe)},
+                {"T²", number(mode.pca_statistics_limits.t2), number(closed.t2)},
+                {"SPE", number(mode.pca_statistics_limits.spe), number(closed.spe)},
                 {"score", "1", ""}}) +
          fmt::format("\n  Alerts follow the score. Condition number {:.4g}, at rank {}.",
                      mode.pca.condition_number(), mode.pca.rank());

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/monitor/prepared.h"
+#include "core/monitor/prepared_model.h"
 #include "store/model_file.h"
 
 // A model as a person reads it.

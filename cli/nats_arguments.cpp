@@ -9,7 +9,7 @@ std::pair<NatsSettings, std::optional<Config>> fleet_at(const std::string& endpo
     throw UsageError("a fleet's endpoint is like nats://host:4222; credentials come from --config");
   if (!arguments.flag("--config")) return {{{*server}}, std::nullopt};
   Config config = load_config(arguments.required("--config"), Secrets::kCheck);
-  const NatsSettings* settings = config.fleet();
+  const NatsSettings* settings = config.cluster();
   for (const OutputSettings& output : config.outputs) {
     if (settings == nullptr) settings = std::get_if<NatsSettings>(&output.transport);
   }

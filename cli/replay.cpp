@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "cli/log_arguments.h"
+#include "cli/history_arguments.h"
 #include "cli/replay_site.h"
 #include "cli/replay_summary.h"
 #include "cli/terminal.h"
@@ -20,7 +20,7 @@ std::string asset_of(const Path& model) {
   return (stem.extension() == ".model" ? stem.stem() : stem).string();
 }
 
-TimedFault parse_fault(const std::string& text, const Model& model, const Log& log,
+TimedFault parse_fault(const std::string& text, const Model& model, const HistoryReader& history,
                        const Arguments& arguments) {
   const std::vector<std::string> parts = split_fields(text, ',');
   const auto kind = parts.size() >= 4 && parts.size() <= 5 ? from_name<Fault>(parts[1]) : std::nullopt;
@@ -34,22 +34,22 @@ TimedFault parse_fault(const std::string& text, const Model& model, const Log& l
            .fault = *kind,
            .size = *size,
            .length = static_cast<std::int64_t>(*length)},
-          time_in(log, arguments, "--inject", parts[3])};
+          time_in(history, arguments, "--inject", parts[3])};
 }
 
 // The model of --model, or of the config's --asset. A wide one is prepared while the log is opened.
-std::pair<ReplayRequest, Log> open_asset(const Arguments& arguments) {
+std::pair<ReplayRequest, HistoryReader> open_asset(const Arguments& arguments) {
   if (arguments.flag("--config")) {
     Site site = open_site(arguments);
-    return {std::move(site.requests.front()), std::move(site.log)};
+    return {std::move(site.requests.front()), std::move(site.history)};
   }
   ReplayRequest request = common_request(arguments);
   request.asset = arguments.text("--asset").value_or(asset_of(arguments.required("--model")));
   const auto model = load_model(arguments.required("--model")).model;
   auto preparing = std::async(std::launch::async, [&] { return std::make_shared<PreparedModel>(model); });
-  Log log = open_log(arguments);
+  HistoryReader history = open_log(arguments);
   request.model = preparing.get();
-  return {std::move(request), std::move(log)};
+  return {std::move(request), std::move(history)};
 }
 
 void run_replay(const Arguments& arguments) {
@@ -58,12 +58,12 @@ void run_replay(const Arguments& arguments) {
   const std::vector<std::string> results{"--scores", "--alerts", "--validated", "--report"};
   refuse_overwriting(arguments, results, {"LOG", "--model", "--config"});
   if (arguments.flag("--config") && !arguments.flag("--asset")) return run_site_replay(arguments);
-  auto [request, log] = open_asset(arguments);
+  auto [request, history] = open_asset(arguments);
   const Model& model = *request.model->model;
   for (const std::string& fault : arguments.all("--inject"))
-    request.faults.push_back(parse_fault(fault, model, log, arguments));
+    request.faults.push_back(parse_fault(fault, model, history, arguments));
 
-  std::map<std::string, Output> outputs;
+  std::map<std::string, OutputFile> outputs;
   bool stdout_taken = false;
   for (const std::string& option : results) {
     if (arguments.flag(option)) outputs.try_emplace(option, arguments.required(option));
@@ -75,19 +75,19 @@ void run_replay(const Arguments& arguments) {
   request.scores = output("--scores");
   request.validated = output("--validated");
   request.report = output("--report");
-  ReplayedEvents events(output("--alerts"), log.timed(), false);
+  ReplayedEvents events(output("--alerts"), history.timed(), false);
   request.on_event = std::ref(events);
   Sensitivity sensitivity(request.model);
   if (arguments.flag("--sensitivity"))
     request.on_sample = [&](auto&... seen) { sensitivity.observe(seen...); };
 
   ProgressBar bar("Replaying");
-  const ReplayResult result = replay(log, request, std::ref(bar));
+  const ReplayResult result = replay(history, request, std::ref(bar));
   for (auto& [option, file] : outputs) file.commit();
   bar.erase();
-  say(result.account);
+  say(result.read_notes);
   std::vector<std::string> lines = events.lines();
-  lines.push_back(summarize_replay(result, log.timed()));
+  lines.push_back(summarize_replay(result, history.timed()));
   if (arguments.flag("--sensitivity")) lines.push_back(summarize_sensitivity(sensitivity, model));
   for (const std::string& line : lines) stdout_taken ? say(line) : print(line);
 }

@@ -1,6 +1,6 @@
 #include "cli/replay_site.h"
 
-#include "cli/log_arguments.h"
+#include "cli/history_arguments.h"
 #include "cli/replay_summary.h"
 #include "cli/terminal.h"
 #include "replay/site.h"
@@ -17,10 +17,10 @@ ReplayRequest common_request(const Arguments& arguments) {
 Site open_site(const Arguments& arguments) {
   const ReplayRequest common = common_request(arguments);
   const Config config = load_config(arguments.required("--config"), Secrets::kSkip);
-  Log log = open_log(arguments, !arguments.flag("--asset"));
-  SiteReplay plan = plan_replay(log, config, common, arguments.text("--asset"));
+  HistoryReader history = open_log(arguments, !arguments.flag("--asset"));
+  SiteReplay plan = plan_replay(history, config, common, arguments.text("--asset"));
   say(plan.notes);
-  return {std::move(log), std::move(plan.requests)};
+  return {std::move(history), std::move(plan.requests)};
 }
 
 void run_site_replay(const Arguments& arguments) {
@@ -29,16 +29,16 @@ void run_site_replay(const Arguments& arguments) {
     if (arguments.flag(option)) throw UsageError("{} is for one asset; choose it with --asset", option);
   }
   Site site = open_site(arguments);
-  std::optional<Output> file;
+  std::optional<OutputFile> file;
   if (arguments.flag("--alerts")) file.emplace(arguments.required("--alerts"));
-  ReplayedEvents events(file ? &*file : nullptr, site.log.timed(), true);
+  ReplayedEvents events(file ? &*file : nullptr, site.history.timed(), true);
   for (ReplayRequest& request : site.requests) request.on_event = std::ref(events);
 
   ProgressBar bar("Replaying");
-  const std::vector<ReplayResult> results = replay(site.log, site.requests, std::ref(bar));
+  const std::vector<ReplayResult> results = replay(site.history, site.requests, std::ref(bar));
   if (file) file->commit();
   bar.erase();
-  say(results.front().account);
+  say(results.front().read_notes);
   std::vector<std::string> lines = events.lines();
   lines.push_back(summarize_site(site.requests, results));
   for (const std::string& line : lines)

@@ -10,7 +10,7 @@ namespace eigenwatch::cli {
 ReplayRequest common_request(const Arguments& arguments);
 
 struct Site {
-  Log log;
+  HistoryReader history;
   std::vector<ReplayRequest> requests;
 };
 

@@ -11,14 +11,14 @@ namespace eigenwatch::cli {
 // Numbers a replay's events, writes them to any `file`, and keeps the first few for people to read.
 class ReplayedEvents {
  public:
-  ReplayedEvents(Output* file, bool timed, bool names_assets)
+  ReplayedEvents(OutputFile* file, bool timed, bool names_assets)
       : file_(file), timed_(timed), names_assets_(names_assets) {}
 
   void operator()(const Event& event);
   [[nodiscard]] std::vector<std::string> lines() const;
 
  private:
-  Output* file_;
+  OutputFile* file_;
   bool timed_;
   bool names_assets_;
   std::uint64_t count_ = 0;

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "cli/log_arguments.h"
+#include "cli/history_arguments.h"
 #include "cli/model_report.h"
 #include "cli/terminal.h"
 #include "core/train/revision.h"
@@ -19,7 +19,7 @@ void rebaseline_from_log(const Arguments& arguments, Model& model) {
     sensors.push_back(require_sensor(model, name));
     require_rebaselinable(model, sensors.back());
   }
-  Log log = open_log(arguments);
+  HistoryReader history = open_log(arguments);
   ReplayRequest request{.model = std::make_shared<PreparedModel>(std::make_shared<const Model>(model)),
                         .max_age = arguments.duration("--max-age")};
   request.before = [&](Monitor& monitor) {
@@ -36,7 +36,7 @@ void rebaseline_from_log(const Arguments& arguments, Model& model) {
       rebaseline(model, sensor, sum / static_cast<double>(count));
     }
   };
-  say(replay(log, request, {}).account);
+  say(replay(history, request, {}).read_notes);
 }
 
 void run_revise(const Arguments& arguments) {

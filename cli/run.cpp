@@ -3,27 +3,27 @@
 #include "core/text.h"
 #include "daemon/daemon.h"
 #include "daemon/dry_run.h"
-#include "daemon/journal.h"
+#include "daemon/log.h"
 #include "io/user_text.h"
 
 namespace eigenwatch::cli {
 namespace {
 
-void print_census(const TagCensus& census) {
+void print_tag_report(const TagReport& tag_report) {
   std::vector<std::vector<std::string>> rows{{"tag", "readings", "asset", "sensor"}};
   std::size_t unmatched = 0;
-  for (const auto& [key, tag] : census.tags) {
+  for (const auto& [key, tag] : tag_report.tags) {
     rows.push_back(
         {key.second, std::to_string(tag.readings), key.first, tag.sensor.empty() ? "no match" : tag.sensor});
     unmatched += tag.sensor.empty() ? 1 : 0;
   }
-  print(census.tags.empty() ? "No readings arrived." : table(rows));
+  print(tag_report.tags.empty() ? "No readings arrived." : table(rows));
   if (unmatched > 0)
     print(fmt::format(R"({} matched no sensor. Map them with an asset's "tags" or "tag_prefix".)",
                       count_of(unmatched, "tag")));
-  for (const auto& [asset, sensors] : census.unheard)
+  for (const auto& [asset, sensors] : tag_report.unheard)
     print(printable(fmt::format("{}: nothing came for {}.", asset, list_of(sensors, 20))));
-  for (const auto& [reason, count] : census.rejected)
+  for (const auto& [reason, count] : tag_report.rejected)
     print(fmt::format("Skipped {}: {}.", count_of(count, "message"), reason));
 }
 
@@ -35,9 +35,9 @@ void run_service(const Arguments& arguments) {
     for (const std::string& line : check_daemon(config)) print(printable(line));
     print("The config is sound.");
   } else if (listening) {
-    print_census(dry_run(config, *listening));
+    print_tag_report(dry_run(config, *listening));
   } else {
-    if (arguments.flag("--quiet")) silence_journal();
+    if (arguments.flag("--quiet")) log_only_errors();
     run_daemon(config);
   }
 }

@@ -2,13 +2,13 @@
 #include <thread>
 
 #include "cli/curve_arguments.h"
-#include "cli/log_arguments.h"
+#include "cli/history_arguments.h"
 #include "cli/nats_arguments.h"
 #include "cli/terminal.h"
 #include "core/limits.h"
 #include "core/text.h"
 #include "daemon/clock.h"
-#include "daemon/transport/nats_ports.h"
+#include "daemon/transport/nats_endpoints.h"
 #include "daemon/transport/zmq_sender.h"
 #include "ingest/message/encoder.h"
 
@@ -36,11 +36,11 @@ class Pacer {
 };
 
 // Returns how many messages it gave to `send`.
-std::size_t play(Log& log, const std::string& asset, std::optional<double> speed,
+std::size_t play(HistoryReader& history, const std::string& asset, std::optional<double> speed,
                  const std::function<void(std::string_view)>& send) {
-  const std::vector<std::size_t> tags = log.sensor_tags();
+  const std::vector<std::size_t> tags = history.sensor_tags();
   std::vector<std::string> names;
-  for (const std::size_t tag : tags) names.push_back(log.tags()[tag]);
+  for (const std::size_t tag : tags) names.push_back(history.tags()[tag]);
   const MessageEncoder encoder(asset, names);
   Pacer pacer(speed);
   ProgressBar bar("Sending");
@@ -53,7 +53,7 @@ std::size_t play(Log& log, const std::string& asset, std::optional<double> speed
     send(message);
     ++sent;
   };
-  log.read(select_tags(log, tags), take, std::ref(bar));
+  history.read(select_tags(history, tags), take, std::ref(bar));
   return sent;
 }
 
@@ -70,17 +70,17 @@ std::string feed_of(const std::optional<Config>& config, const std::string& asse
 }
 
 // Each message waits to be stored, so at full speed they go in batches.
-std::size_t play_to_fleet(const Arguments& arguments, Log& log, const std::string& asset,
-                          std::optional<double> speed, Duration patience) {
+std::size_t play_to_cluster(const Arguments& arguments, HistoryReader& history, const std::string& asset,
+                            std::optional<double> speed, Duration timeout) {
   constexpr std::size_t kBatchBytes = 128 << 10;
   const auto [settings, config] = fleet_at(arguments.required("--to"), arguments);
   const std::string feed = feed_of(config, asset);
-  NatsSender sender(settings, patience);
+  NatsSender sender(settings, timeout);
   std::string batch;
   const auto flush = [&] {
     if (!batch.empty()) sender.send(feed, std::exchange(batch, {}) + ']');
   };
-  const std::size_t sent = play(log, asset, speed, [&](std::string_view message) {
+  const std::size_t sent = play(history, asset, speed, [&](std::string_view message) {
     if (batch.size() + message.size() > kBatchBytes) flush();
     (batch += batch.empty() ? '[' : ',') += message;
     if (speed) flush();
@@ -99,20 +99,20 @@ void run_send(const Arguments& arguments) {
   const ZmqSettings settings{arguments.text("--socket").value_or("push"), arguments.flag("--bind"),
                              arguments.required("--to"), curve_of(arguments)};
   if (settings.socket != "push" && settings.socket != "pub") throw UsageError("--socket takes push or pub");
-  const Duration patience = std::min<Duration>(
-      arguments.duration("--wait").value_or(std::chrono::seconds(10)), std::chrono::days(1));
+  const Duration timeout = std::min<Duration>(arguments.duration("--wait").value_or(std::chrono::seconds(10)),
+                                              std::chrono::days(1));
 
-  Log log = open_log(arguments);
+  HistoryReader history = open_log(arguments);
   std::size_t sent = 0;
   if (is_nats(settings.endpoint)) {
-    sent = play_to_fleet(arguments, log, asset, speed, patience);
+    sent = play_to_cluster(arguments, history, asset, speed, timeout);
   } else {
-    ZmqSender sender(settings, std::chrono::ceil<std::chrono::milliseconds>(patience));
-    sent = play(log, asset, speed,
+    ZmqSender sender(settings, std::chrono::ceil<std::chrono::milliseconds>(timeout));
+    sent = play(history, asset, speed,
                 std::bind_front(&ZmqSender::send, &sender, settings.socket == "pub" ? asset : ""));
     sender.finish();
   }
-  say(log.account());
+  say(history.read_notes());
   print(fmt::format("Sent {} to {}{}.", count_of(sent, "message"), settings.endpoint,
                     asset.empty() ? "" : ", as " + asset));
 }

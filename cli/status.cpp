@@ -1,4 +1,4 @@
-#include "cli/remote.h"
+#include "cli/daemon_client.h"
 #include "cli/terminal.h"
 #include "core/text.h"
 #include "io/user_text.h"
@@ -49,12 +49,12 @@ void run_status(const Arguments& arguments) {
   Json all = ask_daemon(arguments, "/api/assets");
   if (arguments.flag("--json")) return print(to_text(all, 2));
   if (all["trouble"].is_string()) print("The daemon is in trouble: " + all["trouble"].get<std::string>());
-  if (const Json& fleet = all["fleet"]; fleet.is_object()) {
+  if (const Json& cluster = all["fleet"]; cluster.is_object()) {
     print(printable(fmt::format("{} holds {} of the {} of the fleet {}, whose daemons are {}.",
-                                fleet["daemon"].get<std::string>(), all["assets"].size(),
-                                count_of(all["assets"].size() + fleet["elsewhere"].size(), "asset"),
-                                fleet["name"].get<std::string>(),
-                                fleet["daemons"].empty() ? "not known" : list_of(fleet["daemons"], 20))));
+                                cluster["daemon"].get<std::string>(), all["assets"].size(),
+                                count_of(all["assets"].size() + cluster["elsewhere"].size(), "asset"),
+                                cluster["name"].get<std::string>(),
+                                cluster["daemons"].empty() ? "not known" : list_of(cluster["daemons"], 20))));
   }
   for (const Json& alert : all["input_alerts"]) print(alert_line(alert));
   auto& assets = all["assets"].get_ref<Json::array_t&>();

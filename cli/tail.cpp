@@ -10,7 +10,7 @@
 #include "daemon/http/client.h"
 #include "daemon/signals.h"
 #include "daemon/transport/nats_names.h"
-#include "store/ledger.h"
+#include "store/alert_index.h"
 
 namespace eigenwatch::cli {
 namespace {
@@ -70,9 +70,9 @@ class Tail {
           show(event);
         }
       }
-      trouble_.clear();
+      problem_.clear();
     } catch (const Error& error) {
-      if (std::exchange(trouble_, error.what()) != trouble_) say("Cannot catch up yet: " + trouble_);
+      if (std::exchange(problem_, error.what()) != problem_) say("Cannot catch up yet: " + problem_);
     }
   }
 
@@ -91,20 +91,20 @@ class Tail {
   std::optional<std::uint64_t> last_;
   std::optional<Path> state_dir_;
   std::uint64_t fetched_ = 0;  // up to here, the subscription brings nothing new
-  std::string trouble_;
+  std::string problem_;
 };
 
 // The stream keeps every record, under a number of its own.
-void tail_fleet(const Arguments& arguments) {
+void tail_cluster(const Arguments& arguments) {
   const NatsSettings settings = fleet_at(arguments.required("ENDPOINT"), arguments).first;
   const std::string stream = NatsNames{settings.name}.events_stream();
-  NatsLink link(settings);
+  NatsClient link(settings);
   Printer printer(arguments);
   const Wakeup& signals = catch_signals();
   std::optional<std::uint64_t> last = arguments.whole("--after");
-  for (std::string trouble; !printer.is_done() && !is_stop_requested() && !take_reload_request();) {
+  for (std::string problem; !printer.is_done() && !is_stop_requested() && !take_reload_request();) {
     try {
-      const NatsLink::Extent extent = link.extent(stream);
+      const NatsClient::Extent extent = link.extent(stream);
       if (!last) say(fmt::format("Waiting for events in {}; Ctrl-C ends.", stream));
       last = std::max(last.value_or(extent.last_sequence) + 1, extent.first_sequence) - 1;
       for (; *last < extent.last_sequence && !printer.is_done() && !is_stop_requested(); ++*last) {
@@ -112,17 +112,17 @@ void tail_fleet(const Arguments& arguments) {
         if (record.is_object() && record["type"] == "alert")
           printer.print(event_in(std::move(record)), *last + 1);
       }
-      trouble.clear();
-    } catch (const BrokerTrouble& error) {
-      if (std::exchange(trouble, error.what()) != trouble)
-        say(fmt::format("Cannot read {} yet: {}", stream, trouble));
+      problem.clear();
+    } catch (const BrokerError& error) {
+      if (std::exchange(problem, error.what()) != problem)
+        say(fmt::format("Cannot read {} yet: {}", stream, problem));
     }
     if (!printer.is_done()) wait_for_any({signals.descriptor()}, 250ms);
   }
 }
 
 void run_tail(const Arguments& arguments) {
-  if (is_nats(arguments.required("ENDPOINT"))) return tail_fleet(arguments);
+  if (is_nats(arguments.required("ENDPOINT"))) return tail_cluster(arguments);
   Tail tail(arguments);
   const Wakeup& signals = catch_signals();
   // Every asset's events are taken, as only together do they show a gap.

@@ -44,7 +44,7 @@ install(TARGETS eigenwatch_core EXPORT eigenwatch COMPONENT library
 set(public_headers error.h version.h monitor/monitor.h simulate/plant.h train/trainer.h)
 # The plain data that those take and give.
 set(data_headers channels.h names.h random.h reading.h resampling.h time.h alert/event.h align/sample.h diagnose/fault.h
-    linalg/factor.h linalg/matrix.h linalg/pca.h model/charts.h model/model.h model/running.h monitor/prepared.h
+    linalg/factor.h linalg/matrix.h linalg/pca.h model/charts.h model/model.h model/running_gate.h monitor/prepared_model.h
     train/options.h)
 foreach(header IN LISTS public_headers data_headers)
   cmake_path(GET header PARENT_PATH folder)

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::uint64_t kMostSamples = 100'000'000;
 
-LearnSettings learning(Section section) {
+LearnSettings learning(ConfigSection section) {
   LearnSettings settings{.period = section.duration("period")};
   settings.samples = section.count("samples", kLeastTrainingRows, kMostSamples).value_or(settings.samples);
   if (section.has("resample"))
@@ -38,23 +38,23 @@ LearnSettings learning(Section section) {
   return settings;
 }
 
-AssetSettings parse_asset(const std::string& name, Section& assets, const Surroundings& around) {
+AssetSettings parse_asset(const std::string& name, ConfigSection& assets, const PathResolver& paths) {
   if (name.empty() || name.size() > kMaxNameBytes)
     assets.refuse("", fmt::format("needs names of 1 to {} bytes", kMaxNameBytes));
-  std::optional<Section> section = assets.section(name);
+  std::optional<ConfigSection> section = assets.section(name);
   if (!section) assets.refuse(name, "must be an object");
   AssetSettings settings{.name = name,
-                         .model = around.path(*section, "model"),
+                         .model = paths.path(*section, "model"),
                          .tag_prefix = section->text("tag_prefix"),
                          .feed = section->text("feed").value_or(name),
                          .max_age = section->duration("max_age"),
                          .silence = section->duration("silence"),
                          .publish_values = section->flag("publish_values").value_or(false)};
-  if (std::optional<Section> learn = section->section("learn")) settings.learn = learning(*learn);
-  if (std::optional<Section> tags = section->section("tags")) {
+  if (std::optional<ConfigSection> learn = section->section("learn")) settings.learn = learning(*learn);
+  if (std::optional<ConfigSection> tags = section->section("tags")) {
     for (const std::string& tag : tags->keys()) settings.tags[tag] = tags->required_text(tag);
   }
-  if (std::optional<Section> adapt = section->section("adapt")) {
+  if (std::optional<ConfigSection> adapt = section->section("adapt")) {
     settings.adapt.samples = adapt->count("samples", 100, kMostSamples).value_or(settings.adapt.samples);
     settings.adapt.every = adapt->duration("every").value_or(settings.adapt.every);
     settings.adapt.auto_promote = adapt->flag("auto_promote").value_or(false);
@@ -69,11 +69,11 @@ AssetSettings parse_asset(const std::string& name, Section& assets, const Surrou
   return settings;
 }
 
-std::uint64_t file_bytes(Section& section, std::uint64_t usual) {
+std::uint64_t file_bytes(ConfigSection& section, std::uint64_t usual) {
   return section.count("file_mb", 1, 1 << 20).value_or(usual >> 20) << 20;
 }
 
-RecordSettings parse_record(Section section) {
+RecordSettings parse_record(ConfigSection section) {
   RecordSettings settings;
   settings.file_bytes = file_bytes(section, settings.file_bytes);
   settings.files = section.count("files", 1, 100'000).value_or(settings.files);
@@ -81,16 +81,16 @@ RecordSettings parse_record(Section section) {
   return settings;
 }
 
-AuditSettings parse_audit(Section section, const Surroundings& around) {
+AuditSettings parse_audit(ConfigSection section, const PathResolver& paths) {
   AuditSettings settings{
-      around.secret(section, "key_file", [](const Path& path) { return read_secret(path); })};
+      paths.secret(section, "key_file", [](const Path& path) { return read_secret(path); })};
   if (const auto days = section.count("keep_days", 1, 36'500)) settings.keep = std::chrono::days(*days);
   settings.file_bytes = file_bytes(section, settings.file_bytes);
   section.finish();
   return settings;
 }
 
-void check_fleet(const Section& root, Config& config) {
+void check_cluster(const ConfigSection& root, Config& config) {
   const auto is_nats = [](const InputSettings& input) {
     return std::holds_alternative<NatsSettings>(input.transport);
   };
@@ -101,24 +101,24 @@ void check_fleet(const Section& root, Config& config) {
   if (config.record) root.refuse("record", "does not go with a nats input, whose stream keeps the readings");
   for (const OutputSettings& output : config.outputs) {
     const auto* nats = std::get_if<NatsSettings>(&output.transport);
-    if (nats != nullptr && nats->name == config.fleet()->name)
+    if (nats != nullptr && nats->name == config.cluster()->name)
       root.refuse("outputs", "needs no nats output of the input's name: a fleet's events go there anyway");
   }
   // Each is sent whole, and what came after the last is simply read again.
   if (!root.has("checkpoint_every")) config.checkpoint_every = std::chrono::minutes(1);
-  if (config.checkpoint_every > config.fleet()->keep / 2)
+  if (config.checkpoint_every > config.cluster()->keep / 2)
     root.refuse("checkpoint_every", "must be at most half of the input's keep");
 }
 
-Config parse_root(Section root, const Surroundings& around) {
-  Config config{.state_dir = around.path(root, "state_dir").value_or("")};
-  ConnectionParser connections(around, config.state_dir, root.flag("trusted_network").value_or(false));
-  std::optional<Section> assets = root.section("assets");
-  std::vector<Section> inputs = root.sections("inputs");
-  std::vector<Section> outputs = root.sections("outputs");
-  std::optional<Section> http = root.section("http");
-  const std::optional<Section> record = root.section("record");
-  const std::optional<Section> audit = root.section("audit");
+Config parse_root(ConfigSection root, const PathResolver& paths) {
+  Config config{.state_dir = paths.path(root, "state_dir").value_or("")};
+  ConnectionParser connections(paths, config.state_dir, root.flag("trusted_network").value_or(false));
+  std::optional<ConfigSection> assets = root.section("assets");
+  std::vector<ConfigSection> inputs = root.sections("inputs");
+  std::vector<ConfigSection> outputs = root.sections("outputs");
+  std::optional<ConfigSection> http = root.section("http");
+  const std::optional<ConfigSection> record = root.section("record");
+  const std::optional<ConfigSection> audit = root.section("audit");
   config.checkpoint_every = root.duration("checkpoint_every").value_or(config.checkpoint_every);
   root.finish();  // first, for a misspelt key is the likeliest cause of a missing one
 
@@ -129,16 +129,16 @@ Config parse_root(Section root, const Surroundings& around) {
   if (assets->keys().size() > kMaxAssets)
     root.refuse("assets", fmt::format("may have at most {}", kMaxAssets));
   if (inputs.empty()) root.refuse("inputs", "must have at least one input");
-  for (const std::string& name : assets->keys()) config.assets.push_back(parse_asset(name, *assets, around));
-  for (Section& section : inputs) {
+  for (const std::string& name : assets->keys()) config.assets.push_back(parse_asset(name, *assets, paths));
+  for (ConfigSection& section : inputs) {
     const InputSettings& input = config.inputs.emplace_back(connections.input(section));
     if (input.asset && !assets->has(*input.asset)) section.refuse("asset", "is not one of the assets");
   }
-  for (Section& section : outputs) config.outputs.push_back(connections.output(section));
+  for (ConfigSection& section : outputs) config.outputs.push_back(connections.output(section));
   if (http) config.http = connections.http(*http);
   if (record) config.record = parse_record(*record);
-  if (audit) config.audit = parse_audit(*audit, around);
-  check_fleet(root, config);
+  if (audit) config.audit = parse_audit(*audit, paths);
+  check_cluster(root, config);
   return config;
 }
 
@@ -147,7 +147,7 @@ Config parse_root(Section root, const Surroundings& around) {
 Config parse_config(std::string_view text, const std::string& source, const Path& folder, Secrets secrets) {
   const Json json = parse_json(text, source);
   try {
-    Config config = parse_root(Section(json, ""), {folder, secrets});
+    Config config = parse_root(ConfigSection(json, ""), {folder, secrets});
     config.file = source;
     config.hash = sha256(text);
     return config;

@@ -67,7 +67,7 @@ struct Config {
   std::vector<AssetSettings> assets;
 
   // Null unless its input is JetStream.
-  [[nodiscard]] const NatsSettings* fleet() const {
+  [[nodiscard]] const NatsSettings* cluster() const {
     return std::get_if<NatsSettings>(&inputs.front().transport);
   }
 };

@@ -49,7 +49,7 @@ std::optional<std::string> nats_server_in(std::string_view text) {
 
 std::string address_of(const Transport& transport) {
   if (const auto* zmq = std::get_if<ZmqSettings>(&transport)) return zmq->endpoint;
-  if (const auto* hook = std::get_if<HookSettings>(&transport)) return hook->name;
+  if (const auto* hook = std::get_if<WebhookSettings>(&transport)) return hook->name;
   if (const auto* nats = std::get_if<NatsSettings>(&transport))
     return nats->servers.front() + '/' + nats->name;
   const auto& mqtt = std::get<MqttSettings>(transport);
@@ -62,7 +62,7 @@ std::string host_name() {
   return name.data();
 }
 
-void ConnectionParser::require_protection(const Section& section, const std::string& key,
+void ConnectionParser::require_protection(const ConfigSection& section, const std::string& key,
                                           const std::string& host, std::string_view remedy) const {
   if (trusted_ || is_loopback(host)) return;
   section.refuse(key,
@@ -71,7 +71,7 @@ void ConnectionParser::require_protection(const Section& section, const std::str
                              remedy));
 }
 
-CurveSettings ConnectionParser::curve(Section section) const {
+CurveSettings ConnectionParser::curve(ConfigSection section) const {
   const std::string own = section.required_text("secret_key_file");
   const std::vector<std::string> allowed = section.texts("allow");
   const std::optional<std::string> server = section.text("server_key_file");
@@ -80,25 +80,25 @@ CurveSettings ConnectionParser::curve(Section section) const {
     section.refuse("", R"(needs either "allow", a list of the public key files of those who may connect, )"
                        R"(or "server_key_file")");
   }
-  CurveSettings settings{around_.secret(section, "secret_key_file", own, read_curve_key)};
+  CurveSettings settings{paths_.secret(section, "secret_key_file", own, read_curve_key)};
   for (const std::string& name : allowed)
-    settings.allowed.insert(around_.secret(section, "allow", name, read_curve_key));
-  if (server) settings.server_key = around_.secret(section, "server_key_file", *server, read_curve_key);
+    settings.allowed.insert(paths_.secret(section, "allow", name, read_curve_key));
+  if (server) settings.server_key = paths_.secret(section, "server_key_file", *server, read_curve_key);
   return settings;
 }
 
-ZmqSettings ConnectionParser::zmq(Section& section, const std::vector<std::string>& sockets) const {
+ZmqSettings ConnectionParser::zmq(ConfigSection& section, const std::vector<std::string>& sockets) const {
   ZmqSettings settings{.socket = section.choice("socket", sockets), .bind = section.has("bind")};
   const std::optional<std::string> bind = section.text("bind");
   const std::optional<std::string> connect = section.text("connect");
-  if (const std::optional<Section> keys = section.section("curve")) settings.curve = curve(*keys);
+  if (const std::optional<ConfigSection> keys = section.section("curve")) settings.curve = curve(*keys);
   section.finish();
   if (bind.has_value() == connect.has_value()) section.refuse("", "needs either bind or connect");
   settings.endpoint = bind ? *bind : *connect;
   const std::string key = bind ? "bind" : "connect";
   const std::string address = settings.endpoint.substr(std::min<std::size_t>(6, settings.endpoint.size()));
   if (settings.endpoint.starts_with("ipc://") && !address.empty()) {
-    if (!address.starts_with('@')) settings.endpoint = "ipc://" + around_.locate(address).string();
+    if (!address.starts_with('@')) settings.endpoint = "ipc://" + paths_.locate(address).string();
   } else if (!settings.endpoint.starts_with("tcp://") || !split_address(address)) {
     section.refuse(key, "must be like tcp://127.0.0.1:5560 or ipc://PATH");
   } else if (bind && !settings.curve) {
@@ -107,17 +107,17 @@ ZmqSettings ConnectionParser::zmq(Section& section, const std::vector<std::strin
   return settings;
 }
 
-void ConnectionParser::read_login(Section& section, auto& settings) const {
+void ConnectionParser::read_login(ConfigSection& section, auto& settings) const {
   settings.username = section.text("username");
-  settings.password = around_.secret(section, "password_file", read_password);
+  settings.password = paths_.secret(section, "password_file", read_password);
   if (settings.password && !settings.username) section.refuse("password_file", "needs a username");
-  if (std::optional<Section> tls = section.section("tls")) {
+  if (std::optional<ConfigSection> tls = section.section("tls")) {
     settings.tls = true;
     for (const auto& [key, file] : {std::pair{"ca_file", &settings.ca_file},
                                     {"cert_file", &settings.cert_file},
                                     {"key_file", &settings.key_file}}) {
-      *file = around_.path(*tls, key);
-      around_.secret(*tls, key, read_password);  // the library would not say which file it cannot read
+      *file = paths_.path(*tls, key);
+      paths_.secret(*tls, key, read_password);  // the library would not say which file it cannot read
     }
     tls->finish();
     if (settings.cert_file.has_value() != settings.key_file.has_value())
@@ -125,11 +125,11 @@ void ConnectionParser::read_login(Section& section, auto& settings) const {
   }
 }
 
-NatsSettings ConnectionParser::nats(Section& section) const {
+NatsSettings ConnectionParser::nats(ConfigSection& section) const {
   NatsSettings settings{.replicas = section.count("replicas", 1, 5),
-                        .token = around_.secret(section, "token_file", read_password),
-                        .credentials_file = around_.path(section, "credentials_file")};
-  around_.secret(section, "credentials_file", read_password);
+                        .token = paths_.secret(section, "token_file", read_password),
+                        .credentials_file = paths_.path(section, "credentials_file")};
+  paths_.secret(section, "credentials_file", read_password);
   read_login(section, settings);
   settings.name = section.text("name").value_or(settings.name);
   settings.keep = section.duration("keep").value_or(settings.keep);
@@ -145,7 +145,7 @@ NatsSettings ConnectionParser::nats(Section& section) const {
   return settings;
 }
 
-MqttSettings ConnectionParser::mqtt(Section& section, std::string_view role) {
+MqttSettings ConnectionParser::mqtt(ConfigSection& section, std::string_view role) {
   MqttSettings settings{.host = section.required_text("host")};
   read_login(section, settings);
   settings.port = static_cast<int>(section.count("port", 1, 65535).value_or(settings.tls ? 8883 : 1883));
@@ -154,14 +154,14 @@ MqttSettings ConnectionParser::mqtt(Section& section, std::string_view role) {
   return settings;
 }
 
-HookSettings ConnectionParser::hook(Section& section, bool is_alertmanager) const {
-  HookSettings settings{.is_alertmanager = is_alertmanager,
-                        .token = around_.secret(section, "token_file", read_password),
-                        .ca_file = around_.path(section, "ca_file")};
-  around_.secret(section, "ca_file", read_password);
+WebhookSettings ConnectionParser::hook(ConfigSection& section, bool is_alertmanager) const {
+  WebhookSettings settings{.is_alertmanager = is_alertmanager,
+                           .token = paths_.secret(section, "token_file", read_password),
+                           .ca_file = paths_.path(section, "ca_file")};
+  paths_.secret(section, "ca_file", read_password);
   if (is_alertmanager) settings.hold = section.duration("hold").value_or(settings.hold);
   const std::optional<std::string> open = section.text("url");
-  const std::optional<std::string> secret = around_.secret(section, "url_file", read_token);
+  const std::optional<std::string> secret = paths_.secret(section, "url_file", read_token);
   section.finish();
   if (open.has_value() == secret.has_value()) section.refuse("", "needs either url or url_file");
   const std::string url = open ? *open : *secret;
@@ -194,7 +194,7 @@ std::string ConnectionParser::default_client_id(std::string_view role) {
          sha256(fmt::format("{} {} {} {}", host_name(), state_dir_.string(), role, clients_++)).substr(0, 12);
 }
 
-InputSettings ConnectionParser::input(Section& section) {
+InputSettings ConnectionParser::input(ConfigSection& section) {
   const std::string type = section.choice("type", {"zmq", "mqtt", "nats"});
   if (type == "nats") return {nats(section)};
   InputSettings settings{.topics = section.texts("topics"), .asset = section.text("asset")};
@@ -211,7 +211,7 @@ InputSettings ConnectionParser::input(Section& section) {
   return settings;
 }
 
-OutputSettings ConnectionParser::output(Section& section) {
+OutputSettings ConnectionParser::output(ConfigSection& section) {
   const std::string type = section.choice("type", {"zmq", "mqtt", "nats", "webhook", "alertmanager"});
   if (type == "nats") return {nats(section)};
   if (type == "zmq") return {zmq(section, {"pub"})};
@@ -221,10 +221,10 @@ OutputSettings ConnectionParser::output(Section& section) {
   return {mqtt(section, "out"), prefix + "/"};
 }
 
-HttpSettings ConnectionParser::http(Section& section) const {
+HttpSettings ConnectionParser::http(ConfigSection& section) const {
   std::optional<HttpSettings> settings = split_address(section.required_text("listen"));
   if (!settings) section.refuse("listen", "must be an address and a port, like 127.0.0.1:9560");
-  settings->token = around_.secret(section, "token_file", read_token);
+  settings->token = paths_.secret(section, "token_file", read_token);
   settings->names = section.texts("names");
   settings->names.insert(settings->names.end(), {"localhost", host_name(), settings->host});
   section.finish();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "config/surroundings.h"
+#include "config/path_resolver.h"
 
 namespace eigenwatch {
 
@@ -8,25 +8,25 @@ namespace eigenwatch {
 // authentication, unless the network is `trusted`.
 class ConnectionParser {
  public:
-  ConnectionParser(const Surroundings& around, Path state_dir, bool trusted)
-      : around_(around), state_dir_(std::move(state_dir)), trusted_(trusted) {}
+  ConnectionParser(const PathResolver& paths, Path state_dir, bool trusted)
+      : paths_(paths), state_dir_(std::move(state_dir)), trusted_(trusted) {}
 
-  InputSettings input(Section& section);
-  OutputSettings output(Section& section);
-  HttpSettings http(Section& section) const;
+  InputSettings input(ConfigSection& section);
+  OutputSettings output(ConfigSection& section);
+  HttpSettings http(ConfigSection& section) const;
 
  private:
-  void require_protection(const Section& section, const std::string& key, const std::string& host,
+  void require_protection(const ConfigSection& section, const std::string& key, const std::string& host,
                           std::string_view remedy) const;
-  [[nodiscard]] CurveSettings curve(Section section) const;
-  ZmqSettings zmq(Section& section, const std::vector<std::string>& sockets) const;
-  void read_login(Section& section, auto& settings) const;
-  NatsSettings nats(Section& section) const;
-  MqttSettings mqtt(Section& section, std::string_view role);
-  HookSettings hook(Section& section, bool is_alertmanager) const;
+  [[nodiscard]] CurveSettings curve(ConfigSection section) const;
+  ZmqSettings zmq(ConfigSection& section, const std::vector<std::string>& sockets) const;
+  void read_login(ConfigSection& section, auto& settings) const;
+  NatsSettings nats(ConfigSection& section) const;
+  MqttSettings mqtt(ConfigSection& section, std::string_view role);
+  WebhookSettings hook(ConfigSection& section, bool is_alertmanager) const;
   std::string default_client_id(std::string_view role);
 
-  const Surroundings& around_;
+  const PathResolver& paths_;
   Path state_dir_;
   bool trusted_;
   int clients_ = 0;

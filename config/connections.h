@@ -64,7 +64,7 @@ struct NatsSettings {
 // "nats://host:port" from that, "host:port" or "host". Null for anything else.
 std::optional<std::string> nats_server_in(std::string_view text);
 
-struct HookSettings {
+struct WebhookSettings {
   bool is_alertmanager = false;
   std::string origin;  // "https://host:port"
   std::string path;    // with any query
@@ -73,10 +73,10 @@ struct HookSettings {
   std::optional<Path> ca_file;
   Duration hold = std::chrono::minutes(1);  // the least time that an alert fires in Alertmanager
 
-  bool operator==(const HookSettings&) const = default;
+  bool operator==(const WebhookSettings&) const = default;
 };
 
-using Transport = std::variant<ZmqSettings, MqttSettings, NatsSettings, HookSettings>;
+using Transport = std::variant<ZmqSettings, MqttSettings, NatsSettings, WebhookSettings>;
 
 // Its address, for messages and metrics.
 std::string address_of(const Transport& transport);

@@ -10,7 +10,7 @@
 
 namespace eigenwatch {
 
-enum class Verb {
+enum class ActionType {
   // Of an alert.
   kAcknowledge,
   kShelve,
@@ -28,10 +28,9 @@ enum class Verb {
   kReload,
 };
 template <>
-inline constexpr auto kNames<Verb> = std::to_array<std::string_view>({"acknowledge", "shelve", "unshelve",
-                                                                      "verdict", "maintain", "release",
-                                                                      "accept", "promote", "rollback",
-                                                                      "rebaseline", "retire", "reload"});
+inline constexpr auto kNames<ActionType> =
+    std::to_array<std::string_view>({"acknowledge", "shelve", "unshelve", "verdict", "maintain", "release",
+                                     "accept", "promote", "rollback", "rebaseline", "retire", "reload"});
 
 enum class Verdict { kSensorFault, kProcessFault, kNewNormal, kFalseAlarm };
 template <>
@@ -43,7 +42,7 @@ constexpr std::size_t kSamplesToRebaseline = 100;
 
 // What an operator asks.
 struct Action {
-  Verb verb = Verb::kReload;
+  ActionType type = ActionType::kReload;
   std::string asset;
   std::string alert;
   std::string by;
@@ -53,7 +52,7 @@ struct Action {
   std::optional<Time> until;
   std::optional<Verdict> verdict;
 
-  [[nodiscard]] bool is_of_alert() const { return verb <= Verb::kVerdict; }
+  [[nodiscard]] bool is_of_alert() const { return type <= ActionType::kVerdict; }
 };
 
 // From a request to the API. Throws an Error that names the key and the rule.

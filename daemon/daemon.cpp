@@ -3,10 +3,10 @@
 #include <csignal>
 
 #include "core/text.h"
-#include "daemon/fleet/fleet_watch.h"
+#include "daemon/fleet/cluster_runtime.h"
 #include "daemon/service.h"
 #include "daemon/signals.h"
-#include "daemon/transport/mqtt_ports.h"
+#include "daemon/transport/mqtt_endpoints.h"
 
 namespace eigenwatch {
 
@@ -32,20 +32,21 @@ std::vector<std::string> check_daemon(const Config& config) {
       throw Error("inputs[{}].topics: {}", i, error.what());
     }
   }
-  ModelFiles files;
+  ModelCache files;
   files.load_all(config);
   std::vector<std::string> lines;
   for (const AssetSettings& asset : config.assets) {
     // Only the service's own user can look into its state folder.
     const bool readable = access(config.state_dir.c_str(), X_OK) == 0;
-    const ModelOffice office(asset, ModelShelf(readable ? config.state_dir : "/nonexistent"), files);
-    if (office.is_damaged()) throw Error("{}; {} would get only raw checks", office.damage(), asset.name);
-    const ReadyModel& ready = office.in_service();
+    const ModelManager model_manager(asset, ModelStore(readable ? config.state_dir : "/nonexistent"), files);
+    if (model_manager.is_damaged())
+      throw Error("{}; {} would get only raw checks", model_manager.damage(), asset.name);
+    const LoadedModel& ready = model_manager.in_service();
     lines.push_back(ready ? fmt::format("{}: model {} of {}", asset.name, short_hash(ready.model().hash),
                                         count_of(ready.model().sensors.size(), "sensor"))
                           : fmt::format("{}: learns from its first {}", asset.name,
                                         count_of(asset.learn->samples, "sample")));
-    if (config.fleet() != nullptr) lines.back() += ", on " + readings_subject(config, asset);
+    if (config.cluster() != nullptr) lines.back() += ", on " + readings_subject(config, asset);
   }
   return lines;
 }

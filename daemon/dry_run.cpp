@@ -8,33 +8,34 @@
 namespace eigenwatch {
 namespace {
 
-constexpr std::size_t kMostTagsInCensus = 50000;
+constexpr std::size_t kMostTagsInReport = 50000;
 
 }  // namespace
 
-TagCensus dry_run(const Config& config, Duration length) {
+TagReport dry_run(const Config& config, Duration length) {
   const Wakeup& signals = catch_signals();
-  ModelFiles files;
+  ModelCache files;
   files.load_all(config);
-  TagCensus census;
+  TagReport tag_report;
   Metrics metrics;
-  Receiver receiver(config, metrics, false, [&](const Arrivals& arrivals) {
-    for (std::size_t reason = 0; reason < arrivals.routed.rejected.size(); ++reason) {
-      if (const std::uint64_t count = arrivals.routed.rejected[reason])
-        census.rejected[std::string(kNames<Rejection>[reason])] += count;
+  Receiver receiver(config, metrics, false, [&](const InputBatch& input_batch) {
+    for (std::size_t reason = 0; reason < input_batch.routed.rejected.size(); ++reason) {
+      if (const std::uint64_t count = input_batch.routed.rejected[reason])
+        tag_report.rejected[std::string(kNames<Rejection>[reason])] += count;
     }
   });
-  std::vector<ModelOffice> offices;
+  std::vector<ModelManager> model_managers;
   for (const AssetSettings& asset : config.assets) {
-    const ReadyModel& ready = offices.emplace_back(asset, ModelShelf(config.state_dir), files).in_service();
+    const LoadedModel& ready =
+        model_managers.emplace_back(asset, ModelStore(config.state_dir), files).in_service();
     receiver.expect(asset.name, ready ? ready.model().known_names() : std::vector<std::string>(), !ready);
   }
   log_info(fmt::format("Listening on {} for {}.", list_of(receiver.addresses()), format_duration(length)));
 
   receiver.router().on_match = [&](std::string_view asset, std::string_view tag, const std::string* sensor) {
     const std::pair<std::string, std::string> key(asset, tag.substr(0, 1024));
-    if (census.tags.size() == kMostTagsInCensus && !census.tags.contains(key)) return;
-    TagCensus::Tag& entry = census.tags[key];
+    if (tag_report.tags.size() == kMostTagsInReport && !tag_report.tags.contains(key)) return;
+    TagReport::Tag& entry = tag_report.tags[key];
     entry.sensor = sensor != nullptr ? *sensor : "";
     ++entry.readings;
   };
@@ -43,19 +44,20 @@ TagCensus dry_run(const Config& config, Duration length) {
   receiver.drain();
 
   std::set<std::pair<std::string, std::string>> heard;
-  for (const auto& [key, tag] : census.tags) heard.emplace(key.first, tag.sensor);
-  for (std::size_t i = 0; i < offices.size(); ++i) {
+  for (const auto& [key, tag] : tag_report.tags) heard.emplace(key.first, tag.sensor);
+  for (std::size_t i = 0; i < model_managers.size(); ++i) {
     const std::string& asset = config.assets[i].name;
-    for (const Sensor& sensor :
-         offices[i].in_service() ? offices[i].in_service().model().sensors : std::vector<Sensor>()) {
+    for (const Sensor& sensor : model_managers[i].in_service()
+                                    ? model_managers[i].in_service().model().sensors
+                                    : std::vector<Sensor>()) {
       const auto was_heard = [&](const std::string& name) { return heard.contains({asset, name}); };
       if (sensor.role != Role::kRetired && !was_heard(sensor.name) &&
           std::ranges::none_of(sensor.aliases, was_heard)) {
-        census.unheard[asset].push_back(sensor.name);
+        tag_report.unheard[asset].push_back(sensor.name);
       }
     }
   }
-  return census;
+  return tag_report;
 }
 
 }  // namespace eigenwatch

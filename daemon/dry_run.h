@@ -10,7 +10,7 @@
 namespace eigenwatch {
 
 // What a dry run heard.
-struct TagCensus {
+struct TagReport {
   struct Tag {
     std::string sensor;  // empty if the tag matches none
     std::uint64_t readings = 0;
@@ -21,6 +21,6 @@ struct TagCensus {
 };
 
 // Listens on the inputs for a while, or until interrupted, and neither scores nor writes.
-TagCensus dry_run(const Config& config, Duration length);
+TagReport dry_run(const Config& config, Duration length);
 
 }  // namespace eigenwatch

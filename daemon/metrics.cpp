@@ -17,82 +17,86 @@ struct Series {
   std::string help;
 };
 
-std::map<Count, Series> counters() {
+std::map<CounterId, Series> counters() {
   return {
-      {Count::kMessages, {"messages", {"input"}, "Messages received."}},
-      {Count::kRejected,
+      {CounterId::kMessages, {"messages", {"input"}, "Messages received."}},
+      {CounterId::kRejected,
        {"messages_rejected", {"reason"}, "Messages, or parts of a batch, that were skipped."}},
-      {Count::kUnmatched, {"readings_unmatched", {}, "Readings of tags that no asset has."}},
-      {Count::kDisconnections,
+      {CounterId::kUnmatched, {"readings_unmatched", {}, "Readings of tags that no asset has."}},
+      {CounterId::kDisconnections,
        {"disconnections", {"input"}, "ZeroMQ connections that ended, or were cut for a huge frame."}},
-      {Count::kRefusedConnections,
+      {CounterId::kRefusedConnections,
        {"connections_refused", {}, "Connections whose CURVE key is not allowed."}},
-      {Count::kSamples, {"samples", {"asset"}, "Samples scored, or learnt from."}},
-      {Count::kAnomalous,
+      {CounterId::kSamples, {"samples", {"asset"}, "Samples scored, or learnt from."}},
+      {CounterId::kAnomalous,
        {"samples_anomalous", {"asset"}, "Samples past the limit, or with a sensor held to be faulty."}},
-      {Count::kEvents, {"alert_events", {"asset", "event", "cause"}, "Alert events published."}},
-      {Count::kUnpublished,
+      {CounterId::kEvents, {"alert_events", {"asset", "event", "cause"}, "Alert events published."}},
+      {CounterId::kUnpublished,
        {"publish_failures", {"output"}, "Times that an output is known to have dropped a message."}},
-      {Count::kAuditRecords, {"audit_records", {}, "Records written to the audit log."}},
-      {Count::kAuditLost,
+      {CounterId::kAuditRecords, {"audit_records", {}, "Records written to the audit log."}},
+      {CounterId::kAuditLost,
        {"audit_records_lost", {}, "Records dropped while the audit log could not be written."}},
-      {Count::kCheckpoints, {"checkpoints", {}, "Checkpoints written."}},
-      {Count::kWriteFailures,
+      {CounterId::kCheckpoints, {"checkpoints", {}, "Checkpoints written."}},
+      {CounterId::kWriteFailures,
        {"write_failures",
         {"kind"},
         "Checkpoints, alerts' trends and batches of the recording that could not be written."}},
-      {Count::kStalled, {"stalled_seconds", {"stage"}, "Time spent waiting for room in this stage's queue."}},
-      {Count::kMoves,
+      {CounterId::kStalled,
+       {"stalled_seconds", {"stage"}, "Time spent waiting for room in this stage's queue."}},
+      {CounterId::kMoves,
        {"feed_moves", {"kind"}, "Feeds that this daemon of a fleet has taken, handed on or lost."}},
-      {Count::kReloads, {"reloads", {"result"}, "Reloads of the config."}},
-      {Count::kJournalDropped,
+      {CounterId::kReloads, {"reloads", {"result"}, "Reloads of the config."}},
+      {CounterId::kLogLinesDropped,
        {"journal_lines_dropped", {}, "Lines that standard error did not take in time."}},
   };
 }
 
-std::map<Level, Series> gauges() {
+std::map<GaugeId, Series> gauges() {
   return {
-      {Level::kQueue, {"queue_fullness_ratio", {"stage"}, "How full this stage's queue is."}},
-      {Level::kAuditBacklog,
+      {GaugeId::kQueue, {"queue_fullness_ratio", {"stage"}, "How full this stage's queue is."}},
+      {GaugeId::kAuditBacklog,
        {"audit_backlog", {}, "Records that wait because the audit log cannot be written."}},
-      {Level::kAuditDegraded, {"audit_degraded", {}, "1 while the audit log cannot be written."}},
-      {Level::kAuditWait, {"audit_wait_seconds", {}, "How long the write in progress has taken."}},
-      {Level::kSequence, {"event_sequence", {}, "The number of the last event."}},
-      {Level::kOutputBacklog, {"output_backlog", {"output"}, "Events that the receiver has yet to confirm."}},
-      {Level::kScore, {"score", {"asset"}, "The last sample's score; above 1 is past the limit."}},
-      {Level::kAlerts, {"alerts_standing", {"asset"}, "Alerts that stand."}},
-      {Level::kPeak, {"score_peak", {"asset"}, "The highest score since the last scrape."}},
-      {Level::kUnanswered,
+      {GaugeId::kAuditDegraded, {"audit_degraded", {}, "1 while the audit log cannot be written."}},
+      {GaugeId::kAuditWait, {"audit_wait_seconds", {}, "How long the write in progress has taken."}},
+      {GaugeId::kSequence, {"event_sequence", {}, "The number of the last event."}},
+      {GaugeId::kOutputBacklog,
+       {"output_backlog", {"output"}, "Events that the receiver has yet to confirm."}},
+      {GaugeId::kScore, {"score", {"asset"}, "The last sample's score; above 1 is past the limit."}},
+      {GaugeId::kAlerts, {"alerts_standing", {"asset"}, "Alerts that stand."}},
+      {GaugeId::kPeak, {"score_peak", {"asset"}, "The highest score since the last scrape."}},
+      {GaugeId::kUnanswered,
        {"alerts_unanswered", {"asset", "severity"}, "Alerts that stand, neither acknowledged nor shelved."}},
-      {Level::kSensors, {"sensors", {"asset"}, "Sensors that the model in service watches."}},
-      {Level::kSensorFault,
+      {GaugeId::kSensors, {"sensors", {"asset"}, "Sensors that the model in service watches."}},
+      {GaugeId::kSensorFault,
        {"sensor_fault", {"asset", "sensor", "fault"}, "1 for each sensor that is held to be faulty."}},
-      {Level::kSensorsMaintained,
+      {GaugeId::kSensorsMaintained,
        {"sensors_in_maintenance", {"asset"}, "Sensors that are out for maintenance."}},
-      {Level::kMaintenance, {"maintenance", {"asset"}, "1 while the whole asset is out for maintenance."}},
-      {Level::kModelTime,
+      {GaugeId::kMaintenance, {"maintenance", {"asset"}, "1 while the whole asset is out for maintenance."}},
+      {GaugeId::kModelTime,
        {"model_timestamp_seconds",
         {"asset"},
         "The end of the data that the model in service learnt from, or 0."}},
-      {Level::kLastSample, {"last_sample_timestamp_seconds", {"asset"}, "The last sample's own time."}},
-      {Level::kLearning, {"learning", {"asset"}, "1 while the asset gathers data for its first model."}},
-      {Level::kDamaged,
+      {GaugeId::kLastSample, {"last_sample_timestamp_seconds", {"asset"}, "The last sample's own time."}},
+      {GaugeId::kLearning, {"learning", {"asset"}, "1 while the asset gathers data for its first model."}},
+      {GaugeId::kDamaged,
        {"model_damaged", {"asset"}, "1 while the asset's model cannot be read, and only raw checks apply."}},
-      {Level::kDriftAngle,
+      {GaugeId::kDriftAngle,
        {"candidate_angle_degrees",
         {"asset"},
         "How far the candidate's subspace has turned from the approved model's."}},
-      {Level::kDriftShift,
+      {GaugeId::kDriftShift,
        {"candidate_shift_ratio",
         {"asset"},
         "The candidate's largest shift of a sensor, where 1 would raise an alert."}},
-      {Level::kHeld, {"asset_held", {"asset"}, "1 for each asset of a fleet that this daemon holds."}},
-      {Level::kFleetDaemons,
+      {GaugeId::kAssetOwned,
+       {"asset_held", {"asset"}, "1 for each asset of a fleet that this daemon holds."}},
+      {GaugeId::kClusterDaemons,
        {"fleet_daemons", {"fleet"}, "The daemons present; 0 while this one cannot use JetStream."}},
-      {Level::kFleetAssets, {"fleet_assets", {"fleet"}, "The assets in the config, wherever they are held."}},
-      {Level::kFleetBacklog,
+      {GaugeId::kClusterAssets,
+       {"fleet_assets", {"fleet"}, "The assets in the config, wherever they are held."}},
+      {GaugeId::kClusterBacklog,
        {"fleet_backlog", {"fleet"}, "Messages that wait in the stream for this daemon."}},
-      {Level::kBuild, {"build_info", {"version"}, "The version that is running."}},
+      {GaugeId::kBuild, {"build_info", {"version"}, "The version that is running."}},
   };
 }
 
@@ -116,13 +120,13 @@ struct LabelledFamily {
 
 struct Metrics::Families {
   prometheus::Registry registry;
-  std::map<Count, LabelledFamily<prometheus::Counter>> counters;
-  std::map<Level, LabelledFamily<prometheus::Gauge>> gauges;
+  std::map<CounterId, LabelledFamily<prometheus::Counter>> counters;
+  std::map<GaugeId, LabelledFamily<prometheus::Gauge>> gauges;
   prometheus::Histogram* latency = nullptr;
 
   std::mutex mutex;  // for these:
   std::map<std::string, std::atomic<float>> peaks;
-  std::map<Level, Values> replaced;
+  std::map<GaugeId, Values> replaced;
 };
 
 Metrics::Metrics() : families_(std::make_unique<Families>()) {
@@ -148,18 +152,18 @@ Metrics::Metrics() : families_(std::make_unique<Families>()) {
   // A series that first appears at 1 shows no increase.
   for (std::size_t reason = 0; reason < kNames<Rejection>.size(); ++reason)
     rejected(static_cast<Rejection>(reason));
-  for (const char* result : {"applied", "refused"}) (*this)(Count::kReloads, {result});
-  for (const char* kind : {"checkpoint", "recording", "trend"}) (*this)(Count::kWriteFailures, {kind});
-  (*this)(Level::kBuild, {std::string(kVersion)}).Set(1);
+  for (const char* result : {"applied", "refused"}) (*this)(CounterId::kReloads, {result});
+  for (const char* kind : {"checkpoint", "recording", "trend"}) (*this)(CounterId::kWriteFailures, {kind});
+  (*this)(GaugeId::kBuild, {std::string(kVersion)}).Set(1);
 }
 
 Metrics::~Metrics() = default;
 
-prometheus::Counter& Metrics::operator()(Count which, const Labels& labels) {
+prometheus::Counter& Metrics::operator()(CounterId which, const Labels& labels) {
   return families_->counters.at(which).with(labels);
 }
 
-prometheus::Gauge& Metrics::operator()(Level which, const Labels& labels) {
+prometheus::Gauge& Metrics::operator()(GaugeId which, const Labels& labels) {
   return families_->gauges.at(which).with(labels);
 }
 
@@ -170,7 +174,7 @@ std::atomic<float>& Metrics::peak(const std::string& asset) {
   return families_->peaks.try_emplace(asset, -1).first->second;
 }
 
-void Metrics::replace(Level which, const Values& values) {
+void Metrics::replace(GaugeId which, const Values& values) {
   const std::scoped_lock lock(families_->mutex);
   LabelledFamily<prometheus::Gauge>& gauge = families_->gauges.at(which);
   for (const auto& [labels, value] : std::exchange(families_->replaced[which], values)) {
@@ -191,7 +195,7 @@ std::string Metrics::expose() {
     const std::scoped_lock lock(families_->mutex);
     for (auto& [asset, peak] : families_->peaks) {
       const double highest = peak.exchange(-1);
-      (*this)(Level::kPeak, {asset}).Set(highest < 0 ? (*this)(Level::kScore, {asset}).Value() : highest);
+      (*this)(GaugeId::kPeak, {asset}).Set(highest < 0 ? (*this)(GaugeId::kScore, {asset}).Value() : highest);
     }
   }
   return prometheus::TextSerializer().Serialize(families_->registry.Collect());

@@ -15,7 +15,7 @@
 namespace eigenwatch {
 
 // metrics.cpp gives each its name, its labels and its meaning.
-enum class Count {
+enum class CounterId {
   kMessages,
   kRejected,
   kUnmatched,
@@ -31,10 +31,10 @@ enum class Count {
   kWriteFailures,
   kStalled,
   kReloads,
-  kJournalDropped,
+  kLogLinesDropped,
   kMoves,
 };
-enum class Level {
+enum class GaugeId {
   kQueue,
   kAuditBacklog,
   kAuditDegraded,
@@ -56,10 +56,10 @@ enum class Level {
   kDriftAngle,
   kDriftShift,
   kBuild,
-  kHeld,
-  kFleetDaemons,
-  kFleetAssets,
-  kFleetBacklog,
+  kAssetOwned,
+  kClusterDaemons,
+  kClusterAssets,
+  kClusterBacklog,
 };
 
 // Every label comes from the config or a fixed list, so no message can add a series. Thread-safe.
@@ -74,10 +74,10 @@ class Metrics {
   ~Metrics();
 
   // Each is a search. The result lasts until its asset is forgotten.
-  prometheus::Counter& operator()(Count which, const Labels& labels = {});
-  prometheus::Gauge& operator()(Level which, const Labels& labels = {});
+  prometheus::Counter& operator()(CounterId which, const Labels& labels = {});
+  prometheus::Gauge& operator()(GaugeId which, const Labels& labels = {});
   prometheus::Counter& rejected(Rejection reason) {
-    return (*this)(Count::kRejected, {std::string(name_of(reason))});
+    return (*this)(CounterId::kRejected, {std::string(name_of(reason))});
   }
 
   prometheus::Histogram& latency();
@@ -86,7 +86,7 @@ class Metrics {
   std::atomic<float>& peak(const std::string& asset);
 
   // These become the only series of that gauge.
-  void replace(Level which, const Values& values);
+  void replace(GaugeId which, const Values& values);
 
   void forget_asset(const std::string& name);
 

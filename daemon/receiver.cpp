@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "daemon/transport/mqtt_ports.h"
-#include "daemon/transport/nats_ports.h"
-#include "daemon/transport/rewire.h"
-#include "daemon/transport/zmq_ports.h"
+#include "daemon/transport/mqtt_endpoints.h"
+#include "daemon/transport/nats_endpoints.h"
+#include "daemon/transport/reconcile.h"
+#include "daemon/transport/zmq_endpoints.h"
 
 namespace eigenwatch {
 namespace {
@@ -19,40 +19,41 @@ constexpr auto kTick = 250ms;
 
 }  // namespace
 
-bool Receiver::Inlet::takes(const InputSettings& wanted) {
+bool Receiver::OpenInput::takes(const InputSettings& wanted) {
   if (wanted.topics != settings.topics) return false;
-  if (wanted.transport != settings.transport && !port->retune(wanted.transport)) return false;
+  if (wanted.transport != settings.transport && !port->reconfigure(wanted.transport)) return false;
   settings = wanted;
   return true;
 }
 
-Receiver::Receiver(const Config& config, Metrics& metrics, bool lasting, Sink sink)
-    : metrics_(metrics), lasting_(lasting), sink_(std::move(sink)), intake_(metrics), router_({}) {
+Receiver::Receiver(const Config& config, Metrics& metrics, bool persistent, Sink sink)
+    : metrics_(metrics), persistent_(persistent), sink_(std::move(sink)), reader_(metrics), router_({}) {
   router_.on_report = [this] {
-    if (arrivals_.routed.batch.values.size() >= 2 * kValuesPerBatch) pass_on();
+    if (input_batch_.routed.batch.values.size() >= 2 * kValuesPerBatch) pass_on();
   };
   set_assets(config.assets);
   set_inputs(config.inputs);
 }
 
-std::unique_ptr<Receiver::Inlet> Receiver::open(const InputSettings& settings) const {
+std::unique_ptr<Receiver::OpenInput> Receiver::open(const InputSettings& settings) const {
   const auto* zmq = std::get_if<ZmqSettings>(&settings.transport);
   const auto* nats = std::get_if<NatsSettings>(&settings.transport);
-  std::unique_ptr<InputPort> port =
-      nats != nullptr ? overhear_nats(*nats)
+  std::unique_ptr<Input> port =
+      nats != nullptr ? open_nats_listener(*nats)
       : zmq != nullptr
           ? open_zmq_input(*zmq, settings.topics,
-                           [&refused = metrics_(Count::kRefusedConnections)] { refused.Increment(); })
-          : open_mqtt_input(std::get<MqttSettings>(settings.transport), settings.topics, lasting_);
+                           [&refused = metrics_(CounterId::kRefusedConnections)] { refused.Increment(); })
+          : open_mqtt_input(std::get<MqttSettings>(settings.transport), settings.topics, persistent_);
   const Metrics::Labels address{port->address()};
-  return std::make_unique<Inlet>(Inlet{settings, std::move(port), metrics_(Count::kMessages, address),
-                                       metrics_(Count::kDisconnections, address)});
+  return std::make_unique<OpenInput>(OpenInput{settings, std::move(port),
+                                               metrics_(CounterId::kMessages, address),
+                                               metrics_(CounterId::kDisconnections, address)});
 }
 
 void Receiver::set_inputs(const std::vector<InputSettings>& inputs) {
-  rewire(
-      inlets_, inputs, [&](const InputSettings& settings) { return open(settings); },
-      [&](const std::vector<Inlet*>& leaving) { drain(leaving); });
+  reconcile(
+      inputs_, inputs, [&](const InputSettings& settings) { return open(settings); },
+      [&](const std::vector<OpenInput*>& leaving) { drain(leaving); });
 }
 
 void Receiver::set_assets(const std::vector<AssetSettings>& assets) {
@@ -61,7 +62,7 @@ void Receiver::set_assets(const std::vector<AssetSettings>& assets) {
 
 std::vector<std::string> Receiver::addresses() const {
   std::vector<std::string> result;
-  for (const auto& inlet : inlets_) result.push_back(inlet->port->address());
+  for (const auto& opened : inputs_) result.push_back(opened->port->address());
   return result;
 }
 
@@ -71,15 +72,15 @@ void Receiver::expect(const std::string& asset, std::vector<std::string> sensors
 }
 
 void Receiver::pass_on() {
-  intake_.count(arrivals_.routed);
-  sink_(std::exchange(arrivals_, {.input = arrivals_.input, .time = arrivals_.time}));
+  reader_.count(input_batch_.routed);
+  sink_(std::exchange(input_batch_, {.input = input_batch_.input, .time = input_batch_.time}));
 }
 
 bool Receiver::receive(std::size_t input) {
-  Inlet& inlet = *inlets_[input];
-  arrivals_.input = input;
-  arrivals_.time = steady_now();
-  Routed& routed = arrivals_.routed;
+  OpenInput& opened = *inputs_[input];
+  input_batch_.input = input;
+  input_batch_.time = steady_now();
+  RoutedReadings& routed = input_batch_.routed;
   {
     const std::scoped_lock lock(mutex_);
     for (const auto& [name, sensors, open] : std::exchange(expectations_, {})) {
@@ -87,30 +88,30 @@ bool Receiver::receive(std::size_t input) {
     }
   }
   const std::optional<std::size_t> asset =
-      inlet.settings.asset ? router_.find_asset(*inlet.settings.asset) : std::nullopt;
+      opened.settings.asset ? router_.find_asset(*opened.settings.asset) : std::nullopt;
   std::size_t bytes = 0;
-  const std::function<void(const Delivery&)> take_one = [&](const Delivery& delivery) {
+  const std::function<void(const ReceivedMessage&)> take_one = [&](const ReceivedMessage& delivery) {
     bytes += delivery.payload.size() + 64;
-    intake_.take(delivery, asset, router_, routed);
+    reader_.take(delivery, asset, router_, routed);
   };
   std::size_t total = 0;
   bool more = true;
   while (more && routed.batch.values.size() < kValuesPerBatch && bytes < kBytesPerTurn) {
-    const std::size_t count = inlet.port->receive(kMessagesAtOnce, take_one);
+    const std::size_t count = opened.port->receive(kMessagesAtOnce, take_one);
     if (total == 0 && count == kMessagesAtOnce) routed.batch.values.reserve(2 * kValuesPerBatch);
     total += count;
     more = count == kMessagesAtOnce;
   }
-  inlet.disconnections.Increment(static_cast<double>(inlet.port->take_disconnections()));
+  opened.disconnections.Increment(static_cast<double>(opened.port->take_disconnections()));
   if (total == 0 && routed.new_slots.empty()) return false;
-  inlet.messages.Increment(static_cast<double>(total));
+  opened.messages.Increment(static_cast<double>(total));
   pass_on();
   return more;
 }
 
 bool Receiver::receive_all() {
   bool more = false;
-  for (std::size_t input = 0; input < inlets_.size(); ++input) more |= receive(input);
+  for (std::size_t input = 0; input < inputs_.size(); ++input) more |= receive(input);
   return more;
 }
 
@@ -123,27 +124,27 @@ void Receiver::poll(const Wakeup& interrupt) {
     sink_({.time = start, .tick = true});
   }
   std::vector<int> descriptors{interrupt.descriptor()};
-  for (const auto& inlet : inlets_) descriptors.push_back(inlet->port->descriptor());
+  for (const auto& opened : inputs_) descriptors.push_back(opened->port->descriptor());
   wait_for_any(descriptors, kTick);
   interrupt.reset();
 }
 
 void Receiver::drain() {
-  std::vector<Inlet*> all;
-  for (const auto& inlet : inlets_) all.push_back(inlet.get());
+  std::vector<OpenInput*> all;
+  for (const auto& opened : inputs_) all.push_back(opened.get());
   drain(all);
 }
 
-void Receiver::drain(const std::vector<Inlet*>& leaving) {
+void Receiver::drain(const std::vector<OpenInput*>& leaving) {
   const SteadyTime deadline = steady_now() + 2s;
   std::vector<int> descriptors;
-  for (Inlet* inlet : leaving) {
-    inlet->port->close();
-    descriptors.push_back(inlet->port->descriptor());
+  for (OpenInput* opened : leaving) {
+    opened->port->close();
+    descriptors.push_back(opened->port->descriptor());
   }
   const auto received = [&] {
     double count = 0;
-    for (const Inlet* inlet : leaving) count += inlet->messages.Value();
+    for (const OpenInput* opened : leaving) count += opened->messages.Value();
     return count;
   };
   // What a sender has handed over may still be on its way through the kernel.

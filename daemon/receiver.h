@@ -8,15 +8,15 @@
 
 #include "config/config.h"
 #include "daemon/clock.h"
-#include "daemon/intake.h"
+#include "daemon/message_reader.h"
 #include "daemon/wakeup.h"
 #include "ingest/message/router.h"
 
 namespace eigenwatch {
 
 // What one input brought, or a tick: the news that at `time` every input was drained.
-struct Arrivals {
-  Routed routed;
+struct InputBatch {
+  RoutedReadings routed;
   std::size_t input = 0;
   SteadyTime time;  // when the first of them was taken
   bool tick = false;
@@ -25,10 +25,10 @@ struct Arrivals {
 // The first stage: receives, decodes and routes messages.
 class Receiver {
  public:
-  using Sink = std::function<void(Arrivals)>;
+  using Sink = std::function<void(InputBatch)>;
 
   // A `lasting` receiver asks brokers to keep messages while it is away.
-  Receiver(const Config& config, Metrics& metrics, bool lasting, Sink sink);
+  Receiver(const Config& config, Metrics& metrics, bool persistent, Sink sink);
 
   // Those that have not changed stay open, and the others are drained first. Throws an Error if one cannot
   // be opened. Either way, inputs are numbered anew.
@@ -50,9 +50,9 @@ class Receiver {
   Router& router() { return router_; }
 
  private:
-  struct Inlet {
+  struct OpenInput {
     InputSettings settings;
-    std::unique_ptr<InputPort> port;
+    std::unique_ptr<Input> port;
     prometheus::Counter& messages;
     prometheus::Counter& disconnections;
 
@@ -64,8 +64,8 @@ class Receiver {
     bool open;
   };
 
-  [[nodiscard]] std::unique_ptr<Inlet> open(const InputSettings& settings) const;
-  void drain(const std::vector<Inlet*>& leaving);
+  [[nodiscard]] std::unique_ptr<OpenInput> open(const InputSettings& settings) const;
+  void drain(const std::vector<OpenInput*>& leaving);
   void pass_on();
 
   // Returns whether there may be more.
@@ -73,12 +73,12 @@ class Receiver {
   bool receive(std::size_t input);
 
   Metrics& metrics_;
-  bool lasting_;
+  bool persistent_;
   Sink sink_;
-  Intake intake_;
+  MessageReader reader_;
   Router router_;
-  std::vector<std::unique_ptr<Inlet>> inlets_;
-  Arrivals arrivals_;  // being gathered
+  std::vector<std::unique_ptr<OpenInput>> inputs_;
+  InputBatch input_batch_;  // being gathered
   std::mutex mutex_;
   std::vector<Expectation> expectations_;
   SteadyTime next_tick_;

@@ -5,11 +5,11 @@
 #include <thread>
 #include <vector>
 
-#include "daemon/output/herald.h"
+#include "daemon/output/event_writer.h"
 #include "daemon/receiver.h"
-#include "daemon/silence_watch.h"
-#include "daemon/supervisor.h"
-#include "daemon/watch.h"
+#include "daemon/runtime.h"
+#include "daemon/staleness_monitor.h"
+#include "daemon/systemd_notify.h"
 
 namespace eigenwatch {
 
@@ -17,23 +17,23 @@ namespace eigenwatch {
 class Scorer {
  public:
   // Takes up where the last run left off.
-  Scorer(const Config& config, ModelFiles& files, std::vector<std::string> inputs, const Services& services,
-         Herald& herald);
+  Scorer(const Config& config, ModelCache& files, std::vector<std::string> inputs,
+         const AssetContext& context, EventWriter& event_writer);
   Scorer(const Scorer&) = delete;
   Scorer& operator=(const Scorer&) = delete;
   ~Scorer() { queue_.close(); }
 
   // Waits while the queue is full, which pushes back on the senders.
-  void submit(Arrivals arrivals) { queue_.push({.arrivals = std::move(arrivals)}); }
+  void submit(InputBatch input_batch) { queue_.push({.input_batch = std::move(input_batch)}); }
 
   // These take their turn among the readings, and return once they are done.
-  void configure(const Config& config, ModelFiles& files, std::vector<std::string> inputs);
+  void configure(const Config& config, ModelCache& files, std::vector<std::string> inputs);
   void set_inputs(std::vector<std::string> inputs);
 
   // Returns once the action is on the disk. Throws an Error if it is refused.
   std::string act(Action action);
 
-  void visit(const std::function<void(const Watch::Assets&)>& look);
+  void visit(const std::function<void(const Runtime::Assets&)>& look);
 
   // Scores what is queued, and hands the last checkpoints on.
   void finish();
@@ -44,34 +44,34 @@ class Scorer {
 
  private:
   struct Work {
-    Arrivals arrivals;
-    std::function<void()> errand;
+    InputBatch input_batch;
+    std::function<void()> task;
 
     [[nodiscard]] bool is_only_readings() const {
-      return !errand && !arrivals.tick && arrivals.routed.new_slots.empty();
+      return !task && !input_batch.tick && input_batch.routed.new_slots.empty();
     }
   };
 
   void work();
   void take(std::span<const Work> backlog);
   void score(std::span<const Work> backlog);
-  void go_round(SteadyTime time, bool input_drained);
+  void run_periodic_tasks(SteadyTime time, bool input_drained);
   void record(const Batch& batch);
   void checkpoint(LiveAsset& asset, bool durable, std::function<void()> then = {});
   void checkpoint_next(SteadyTime now);
   void close_orphans(std::vector<std::string> inputs) const;
 
-  const Services& services_;
-  Herald& herald_;
-  ModelShelf shelf_;
+  const AssetContext& context_;
+  EventWriter& event_writer_;
+  ModelStore store_;
   bool records_;
   Duration checkpoint_every_;
   LiveAssets assets_;
-  std::optional<SilenceWatch> silence_;
+  std::optional<StalenessMonitor> silence_;
   std::size_t next_to_checkpoint_ = 0;
-  std::vector<std::vector<std::pair<const Arrivals*, const Batch::Entry*>>> queued_;  // by asset
+  std::vector<std::vector<std::pair<const InputBatch*, const Batch::Entry*>>> queued_;  // by asset
   std::vector<std::size_t> due_;  // the assets that have some
-  Heartbeat heartbeat_;
+  SystemdWatchdog watchdog_;
   SteadyTime next_round_;
   std::atomic<SteadyTime> last_round_ = steady_now();
   StageQueue<Work> queue_;

@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "daemon/http/server.h"
-#include "daemon/output/herald.h"
+#include "daemon/output/event_writer.h"
+#include "daemon/runtime.h"
 #include "daemon/state_folder.h"
-#include "daemon/watch.h"
 
 namespace eigenwatch {
 
@@ -23,12 +23,12 @@ class Service {
   // A config with its models, which take a while to load.
   struct Setup {
     Config config;
-    ModelFiles files;
+    ModelCache files;
 
     explicit Setup(Config loaded);
   };
 
-  [[nodiscard]] std::unique_ptr<Watch> open_watch();
+  [[nodiscard]] std::unique_ptr<Runtime> open_runtime();
   void announce_endpoints();
   void connect(const Config& config);
   void connect_http(const std::optional<HttpSettings>& settings);
@@ -38,10 +38,10 @@ class Service {
   Setup setup_;
   StateFolder state_;
   Metrics metrics_;
-  Keeper keeper_;
-  Herald herald_;
-  Workshop workshop_;
-  std::unique_ptr<Watch> watch_;
+  StorageWriter storage_writer_;
+  EventWriter event_writer_;
+  TrainingExecutor training_executor_;
+  std::unique_ptr<Runtime> runtime_;
   std::unique_ptr<HttpServer> http_;  // last, as it calls the others
 };
 

@@ -6,9 +6,9 @@
 
 #include "core/error.h"
 #include "daemon/clock.h"
-#include "daemon/journal.h"
+#include "daemon/log.h"
 #include "daemon/metrics.h"
-#include "io/queue.h"
+#include "io/bounded_queue.h"
 
 namespace eigenwatch {
 
@@ -19,8 +19,8 @@ class StageQueue : public BoundedQueue<Item> {
   StageQueue(std::string stage, std::size_t capacity, Metrics& metrics)
       : BoundedQueue<Item>(capacity),
         stage_(std::move(stage)),
-        stalled_(metrics(Count::kStalled, {stage_})),
-        fullness_(metrics(Level::kQueue, {stage_})) {}
+        stalled_(metrics(CounterId::kStalled, {stage_})),
+        fullness_(metrics(GaugeId::kQueue, {stage_})) {}
 
   void push(Item item, std::size_t weight = 1) {
     using namespace std::chrono_literals;
@@ -46,7 +46,7 @@ class StageQueue : public BoundedQueue<Item> {
 
 // Waits for what a stage was asked, and throws what it threw.
 template <typename Result>
-Result await_answer(std::future<Result> answer) {
+Result await_result(std::future<Result> answer) {
   try {
     return answer.get();
   } catch (const std::future_error&) {
@@ -56,7 +56,7 @@ Result await_answer(std::future<Result> answer) {
 
 // A job for a stage's queue, and its result.
 template <typename Job>
-auto errand_for(Job job) {
+auto task_for(Job job) {
   auto task = std::make_shared<std::packaged_task<std::invoke_result_t<Job>()>>(std::move(job));
   auto answer = task->get_future();
   return std::pair(std::function<void()>([task = std::move(task)] { (*task)(); }), std::move(answer));
@@ -65,9 +65,9 @@ auto errand_for(Job job) {
 // Has a stage do the job in its turn, and waits for the result.
 template <typename Work, typename Job>
 auto run_in(StageQueue<Work>& queue, Job job) {
-  auto [errand, answer] = errand_for(std::move(job));
-  queue.push({.errand = std::move(errand)});
-  return await_answer(std::move(answer));
+  auto [task, answer] = task_for(std::move(job));
+  queue.push({.task = std::move(task)});
+  return await_result(std::move(answer));
 }
 
 }  // namespace eigenwatch

@@ -6,7 +6,7 @@
 
 #include "config/secret.h"
 #include "core/error.h"
-#include "daemon/journal.h"
+#include "daemon/log.h"
 #include "io/digest.h"
 
 namespace eigenwatch {

@@ -30,12 +30,12 @@ class Wakeup {
   int descriptor_ = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
 };
 
-// Returns once one of the descriptors is readable, a signal comes, or `patience` has passed.
-inline void wait_for_any(const std::vector<int>& descriptors, std::chrono::milliseconds patience) {
+// Returns once one of the descriptors is readable, a signal comes, or `timeout` has passed.
+inline void wait_for_any(const std::vector<int>& descriptors, std::chrono::milliseconds timeout) {
   std::vector<pollfd> polled;
   polled.reserve(descriptors.size());
   for (const int descriptor : descriptors) polled.push_back({descriptor, POLLIN, 0});
-  poll(polled.data(), polled.size(), static_cast<int>(patience.count()));
+  poll(polled.data(), polled.size(), static_cast<int>(timeout.count()));
 }
 
 }  // namespace eigenwatch

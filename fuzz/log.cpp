@@ -1,5 +1,5 @@
 // Any file is read, or refused with an Error. Anything else is a finding.
-#include "ingest/log/log.h"
+#include "ingest/log/history_reader.h"
 
 #include <fcntl.h>
 
@@ -14,21 +14,21 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   static const ScratchFolder folder;
   File::open(folder / "log.csv", O_WRONLY | O_CREAT | O_TRUNC, 0600)
       .write({reinterpret_cast<const char*>(data), size});
-  LogOptions options{.skip_bad_lines = size % 2 == 0};
+  HistoryOptions options{.skip_bad_lines = size % 2 == 0};
   if (size % 3 == 0) options.timezone = "Europe/Berlin";
   if (size % 5 == 0) options.date_order = DateOrder::kDmy;
   try {
-    Log log({folder / "log.csv"}, options);
-    const std::vector<std::size_t> tags = log.sensor_tags();
-    Selection selection(log.tags().size());
+    HistoryReader history({folder / "log.csv"}, options);
+    const std::vector<std::size_t> tags = history.sensor_tags();
+    Selection selection(history.tags().size());
     for (std::size_t place = 0; place < tags.size(); ++place) selection[tags[place]] = place;
-    const Duration period = log.period();
+    const Duration period = history.period();
     Aligner aligner(tags.size(),
                     {.period = period, .max_age = default_max_age(period), .longest_fill = 10 * period},
                     [](const Sample&) {});
-    log.read(selection, [&](const Readings& readings) { aligner.push(readings); });
+    history.read(selection, [&](const Readings& readings) { aligner.push(readings); });
     aligner.finish();
-    std::ignore = log.account();
+    std::ignore = history.account();
   } catch (const Error&) {
     return 0;
   }

@@ -12,7 +12,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   static MessageDecoder decoder;
   const std::vector<std::string> sensors{"TI-101", "PI-102", "a"};
   Router router({{"pump-1", {{"x.y", "a"}}, "Line1."}, {"new"}});
-  Routed routed;
+  RoutedReadings routed;
   router.expect(0, sensors, false, routed);
   router.expect(1, {}, true, routed);
   for (std::string_view rest(reinterpret_cast<const char*>(data), size); !rest.empty();) {

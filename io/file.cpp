@@ -177,25 +177,25 @@ void sync_folder(const Path& folder) {
   File::open(folder.empty() ? "." : folder, O_RDONLY | O_DIRECTORY, 0).sync();
 }
 
-Output::Output(const Path& path, unsigned permissions)
+OutputFile::OutputFile(const Path& path, unsigned permissions)
     : target_(is_stream(path) || !std::filesystem::is_symlink(path)
                   ? path
                   : std::filesystem::weakly_canonical(path)),
       draft_(is_stream(path) ? "" : fmt::format("{}.{}.tmp", target_.string(), getpid())),
       file_(open_output(target_, draft_, permissions)) {}
 
-Output::~Output() {
+OutputFile::~OutputFile() {
   if (!draft_.empty()) unlink(draft_.c_str());
 }
 
-void Output::write(std::string_view bytes) {
+void OutputFile::write(std::string_view bytes) {
   buffer_ += bytes;
   if (buffer_.size() < kBufferBytes) return;
   file_.write(buffer_);
   buffer_.clear();
 }
 
-void Output::commit(bool durable) {
+void OutputFile::commit(bool durable) {
   file_.write(std::exchange(buffer_, {}));
   if (draft_.empty()) return;
   if (durable) file_.sync();
@@ -206,7 +206,7 @@ void Output::commit(bool durable) {
 }
 
 void write_file_atomically(const Path& path, std::string_view content, unsigned permissions) {
-  Output output(path, permissions);
+  OutputFile output(path, permissions);
   output.write(content);
   output.commit(true);
 }

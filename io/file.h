@@ -62,12 +62,12 @@ void make_private_folder(const Path& folder);
 void sync_folder(const Path& folder);
 
 // A result that replaces its file whole, or not at all. "-" is standard output.
-class Output {
+class OutputFile {
  public:
-  explicit Output(const Path& path, unsigned permissions = 0666);
-  Output(const Output&) = delete;
-  Output& operator=(const Output&) = delete;
-  ~Output();
+  explicit OutputFile(const Path& path, unsigned permissions = 0666);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
 
   void write(std::string_view bytes);
 

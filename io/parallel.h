@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/queue.h"
+#include "io/bounded_queue.h"
 
 namespace eigenwatch {
 

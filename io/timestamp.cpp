@@ -80,7 +80,7 @@ int month_named(std::string_view word) {
   return word.size() < 3 || found == kMonths.end() ? 0 : static_cast<int>(found - kMonths.begin()) + 1;
 }
 
-bool scan_date(Scanner& scanner, Stamp& stamp) {
+bool scan_date(Scanner& scanner, ParsedTimestamp& stamp) {
   stamp.has_date = true;
   if (scanner.digits_ahead() >= 8) {
     stamp.date = {scanner.number(4), scanner.number(2), scanner.number(2)};
@@ -111,7 +111,7 @@ bool scan_date(Scanner& scanner, Stamp& stamp) {
   return stamp.order || (separator != ' ' && separator != ',');
 }
 
-bool scan_clock(Scanner& scanner, Stamp& stamp) {
+bool scan_clock(Scanner& scanner, ParsedTimestamp& stamp) {
   const bool compact = scanner.digits_ahead() >= 4;
   const auto next_field = [&] {
     return compact ? is_digit(scanner.peek()) : scanner.take(':') || scanner.take('.');
@@ -148,7 +148,7 @@ void skip_weekday(Scanner& scanner) {
 }
 
 // The commonest form by far, "2026-03-01T08:00:00", at fixed places.
-bool scan_iso(std::string_view text, Stamp& stamp) {
+bool scan_iso(std::string_view text, ParsedTimestamp& stamp) {
   if (text.size() < 19 || text[4] != '-' || text[7] != '-' || text[13] != ':' || text[16] != ':')
     return false;
   if ((text[10] != 'T' && text[10] != ' ') || (text.size() > 19 && text.substr(19) != "Z")) return false;
@@ -203,8 +203,8 @@ std::string expand_compact(std::string_view digits) {
   return text.insert(8, "T");
 }
 
-std::optional<Stamp> parse_stamp(std::string_view text) {
-  Stamp stamp;
+std::optional<ParsedTimestamp> parse_stamp(std::string_view text) {
+  ParsedTimestamp stamp;
   if (scan_iso(text, stamp)) return stamp;
   stamp = {};
   Scanner scanner(text);
@@ -223,7 +223,7 @@ std::optional<Stamp> parse_stamp(std::string_view text) {
   return stamp.offset ? std::optional(stamp) : std::nullopt;
 }
 
-std::optional<Time> Stamp::resolve(DateOrder assumed) const {
+std::optional<Time> ParsedTimestamp::resolve(DateOrder assumed) const {
   const Duration within_day = clock.value_or(0s) - offset.value_or(0min);
   if (!has_date) return Time(within_day);
   const DateOrder used = order.value_or(assumed);
@@ -257,7 +257,7 @@ Duration epoch_unit(double count) {
 }
 
 std::optional<Time> parse_time(std::string_view text) {
-  if (const std::optional<Stamp> stamp = parse_stamp(text)) {
+  if (const std::optional<ParsedTimestamp> stamp = parse_stamp(text)) {
     return stamp->has_date && stamp->order ? stamp->resolve(*stamp->order) : std::nullopt;
   }
   double count = 0;

@@ -17,7 +17,7 @@ inline constexpr auto kNames<DateOrder> = std::to_array<std::string_view>({"dmy"
 inline constexpr std::array kDateOrders{DateOrder::kDmy, DateOrder::kMdy, DateOrder::kYmd};
 
 // A date, a time of day, or both, taken apart but not yet given a meaning.
-struct Stamp {
+struct ParsedTimestamp {
   bool has_date = false;
   std::array<int, 3> date{};       // as written
   std::optional<DateOrder> order;  // where the way it is written leaves no doubt
@@ -30,7 +30,7 @@ struct Stamp {
   [[nodiscard]] std::optional<Time> resolve(DateOrder assumed) const;
 };
 
-std::optional<Stamp> parse_stamp(std::string_view text);
+std::optional<ParsedTimestamp> parse_stamp(std::string_view text);
 
 // "202603010800" as "20260301T080000", which parse_stamp reads.
 std::string expand_compact(std::string_view digits);

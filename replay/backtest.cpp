@@ -49,18 +49,18 @@ bool Backtest::credit(const Claims& baseline, Time time, Episode& episode) {
   constexpr std::uint64_t kSoon = 100;
   bool has_caused = false;
   for (const auto& [id, claim] : claims_.by_id()) {
-    Sighting& sighting = sightings_
-                             .try_emplace({id, claim.sensor, claim.severity},
-                                          Sighting{episode.samples, elapsed(episode.from, time), true})
-                             .first->second;
+    Detection& detection = detections_
+                               .try_emplace({id, claim.sensor, claim.severity},
+                                            Detection{episode.samples, elapsed(episode.from, time), true})
+                               .first->second;
     const bool is_shared = baseline.cover(claim);
-    if (is_shared && episode.samples - sighting.delay < kSoon) sighting.is_caused = false;
-    has_caused |= sighting.is_caused && !is_shared;
+    if (is_shared && episode.samples - detection.delay < kSoon) detection.is_caused = false;
+    has_caused |= detection.is_caused && !is_shared;
   }
   episode.delay.reset();
-  for (const auto& [claim, sighting] : sightings_) {
-    if (sighting.is_caused && (!episode.delay || sighting.delay < *episode.delay))
-      std::tie(episode.delay, episode.delay_time) = std::tie(sighting.delay, sighting.delay_time);
+  for (const auto& [claim, detection] : detections_) {
+    if (detection.is_caused && (!episode.delay || detection.delay < *episode.delay))
+      std::tie(episode.delay, episode.delay_time) = std::tie(detection.delay, detection.delay_time);
   }
   return has_caused;
 }
@@ -97,7 +97,7 @@ void Backtest::add(Time time, Duration period, const Assessment& assessment, con
   in_episode_ = true;
   if (begins) {
     episodes.push_back({.from = time, .was_under_alert = !before_.empty()});
-    sightings_.clear();
+    detections_.clear();
   }
   Episode& episode = episodes.back();
   before_.keep_only(claims_);

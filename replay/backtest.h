@@ -83,7 +83,7 @@ struct Backtest {
   [[nodiscard]] std::uint64_t alerts() const;
 
  private:
-  struct Sighting {
+  struct Detection {
     std::uint64_t delay = 0;
     Duration delay_time{};
     bool is_caused = false;
@@ -91,7 +91,8 @@ struct Backtest {
 
   bool credit(const Claims& baseline, Time time, Episode& episode);
 
-  std::map<std::tuple<std::string, std::string, Severity>, Sighting> sightings_;  // of this episode's claims
+  std::map<std::tuple<std::string, std::string, Severity>, Detection>
+      detections_;  // of this episode's claims
   std::optional<Time> last_time_;
   bool in_episode_ = false;
   Claims claims_;

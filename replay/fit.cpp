@@ -12,35 +12,36 @@ namespace eigenwatch {
 namespace {
 
 // The sensors of a new model, and where each of the log's tags goes among them.
-std::pair<std::vector<Sensor>, Selection> choose_sensors(const Log& log, FitRequest& request) {
+std::pair<std::vector<Sensor>, Selection> choose_sensors(const HistoryReader& history, FitRequest& request) {
   std::vector<std::size_t> tags = request.tags;
 
   // Files from before and after a renaming give one sensor between them.
   std::vector<std::pair<std::size_t, std::size_t>> merged;
   for (const auto& [from, to] : request.renamings) {
-    const auto old_tag = log.find_tag(from);
-    const auto new_tag = log.find_tag(to);
-    if (!old_tag) require_tag(log, to, "--rename");
+    const auto old_tag = history.find_tag(from);
+    const auto new_tag = history.find_tag(to);
+    if (!old_tag) require_tag(history, to, "--rename");
     if (!old_tag || !new_tag || old_tag == new_tag) continue;
-    if (log.is_wide()) throw Error("--rename would give two columns the name {}", to);
+    if (history.is_wide()) throw Error("--rename would give two columns the name {}", to);
     std::erase(tags, *old_tag);
     merged.emplace_back(*old_tag, *new_tag);
   }
-  Selection selection = select_tags(log, tags);
+  Selection selection = select_tags(history, tags);
   for (const auto& [old_tag, new_tag] : merged) selection[old_tag] = selection[new_tag];
 
   std::vector<Sensor> sensors;
   for (const std::size_t tag : tags) {
-    Sensor& sensor = sensors.emplace_back(Sensor{.name = log.tags()[tag]});
+    Sensor& sensor = sensors.emplace_back(Sensor{.name = history.tags()[tag]});
     for (const auto& [from, to] : request.renamings) {
-      if (log.find_tag(from) == tag || log.find_tag(to) == tag) sensor = {.name = to, .aliases = {from}};
+      if (history.find_tag(from) == tag || history.find_tag(to) == tag)
+        sensor = {.name = to, .aliases = {from}};
     }
   }
   if (!request.tag_sheet.empty() && apply_tag_sheet(request.tag_sheet, sensors) == 0) {
-    throw Error("the tag sheet has none of the log's tags, which are {}", list_of(log.tags(), 20));
+    throw Error("the tag sheet has none of the log's tags, which are {}", list_of(history.tags(), 20));
   }
   const auto as_in_log = [&](std::string& name) {
-    const auto tag = log.find_tag(name);
+    const auto tag = history.find_tag(name);
     if (tag && !selection[*tag])
       throw Error("{} is ignored or holds words, and this needs a column of numbers", name);
     if (tag) name = sensors[*selection[*tag]].name;
@@ -53,45 +54,46 @@ std::pair<std::vector<Sensor>, Selection> choose_sensors(const Log& log, FitRequ
 
 }  // namespace
 
-Fitting::Fitting(const Log& log, FitRequest request) : log_(log), request_(std::move(request)) {
+FitJob::FitJob(const HistoryReader& history, FitRequest request)
+    : history_(history), request_(std::move(request)) {
   FitOptions& options = request_.options;
-  options.timed = log.timed();
-  if (!log.timed() && options.settle > Duration::zero()) throw Error("--settle needs a log with times");
+  options.timed = history.timed();
+  if (!history.timed() && options.settle > Duration::zero()) throw Error("--settle needs a log with times");
   if (const auto& prior = request_.prior) {
-    taker_ = {select_sensors(log, *prior), prior->sensors.size(),
-              alignment_for(*prior, request_.sampling.max_age, default_silence_limit(prior->period))};
-    lacking_sensors(log, *prior, taker_.selection, false);
+    consumer_ = {select_sensors(history, *prior), prior->sensors.size(),
+                 alignment_for(*prior, request_.sampling.max_age, default_silence_limit(prior->period))};
+    lacking_sensors(history, *prior, consumer_.selection, false);
     trainer_.emplace(prior, options);
   } else {
-    auto [sensors, places] = choose_sensors(log, request_);
-    taker_ = {std::move(places), sensors.size(), alignment_for(log, request_.sampling)};
+    auto [sensors, places] = choose_sensors(history, request_);
+    consumer_ = {std::move(places), sensors.size(), alignment_for(history, request_.sampling)};
     trainer_.emplace(std::move(sensors), options);
   }
-  resampling_ = taker_.alignment.resampling;
-  taker_.sink = [this](const Sample& sample) { take(sample); };
+  resampling_ = consumer_.alignment.resampling;
+  consumer_.sink = [this](const Sample& sample) { take(sample); };
 }
 
-void Fitting::take(const Sample& sample) {
-  if (request_.times.holds(sample.time)) {
+void FitJob::take(const Sample& sample) {
+  if (request_.times.contains(sample.time)) {
     ++taken_;
     return trainer_->add(sample.time, sample.values);
   }
-  ++(request_.times.window.holds(sample.time) ? excluded_ : outside_);
+  ++(request_.times.window.contains(sample.time) ? excluded_ : outside_);
   trainer_->interrupt();
 }
 
-FitResult Fitting::finish(std::vector<std::string> account,
-                          const std::shared_future<std::string>& log_hash) const {
-  if (taken_ == 0) throw Error("--from, --to and --exclude leave no rows. {}", account.front());
+FitResult FitJob::finish(std::vector<std::string> read_notes,
+                         const std::shared_future<std::string>& log_hash) const {
+  if (taken_ == 0) throw Error("--from, --to and --exclude leave no rows. {}", read_notes.front());
   if (outside_ > 0)
-    account.push_back(fmt::format("Left out {} outside --from and --to.", count_of(outside_, "row")));
+    read_notes.push_back(fmt::format("Left out {} outside --from and --to.", count_of(outside_, "row")));
 
   Model model = trainer_->finish();
   if (excluded_ > 0)
     model.notes.insert(model.notes.begin(),
                        fmt::format("Left out {} in the excluded ranges.", count_of(excluded_, "row")));
   // Later logs, and live messages, use the same codes.
-  for (const std::string& text : log_.options().missing) {
+  for (const std::string& text : history_.options().missing) {
     const std::optional<double> code = parse_value(text);
     for (Sensor& sensor : model.sensors) {
       if (code && std::isfinite(*code) && std::ranges::count(sensor.missing_codes, *code) == 0)
@@ -100,16 +102,16 @@ FitResult Fitting::finish(std::vector<std::string> account,
   }
   model.resampling = resampling_;
   model.provenance.data_hash = log_hash.get();
-  model.provenance.sources = log_.file_names();
+  model.provenance.sources = history_.file_names();
   model.provenance.settings = request_.settings;
-  return {std::move(model), std::move(account)};
+  return {std::move(model), std::move(read_notes)};
 }
 
-FitResult fit(Log& log, FitRequest request, const Progress& progress) {
-  const std::shared_future<std::string> hash = std::async(std::launch::async, [&] { return log.hash(); });
+FitResult fit(HistoryReader& history, FitRequest request, const Progress& progress) {
+  const std::shared_future<std::string> hash = std::async(std::launch::async, [&] { return history.hash(); });
   request.options.threads = cores();
-  Fitting fitting(log, std::move(request));
-  return fitting.finish(read_samples(log, {fitting.take_samples()}, progress), hash);
+  FitJob fitting(history, std::move(request));
+  return fitting.finish(read_samples(history, {fitting.take_consumer()}, progress), hash);
 }
 
 }  // namespace eigenwatch

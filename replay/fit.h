@@ -27,25 +27,26 @@ struct FitRequest {
 
 struct FitResult {
   Model model;
-  std::vector<std::string> account;  // of what was read
+  std::vector<std::string> read_notes;  // of what was read
 };
 
 // One model's fit, which may share a pass over the log with others.
-class Fitting {
+class FitJob {
  public:
-  Fitting(const Log& log, FitRequest request);
+  FitJob(const HistoryReader& history, FitRequest request);
 
-  SampleTaker take_samples() { return std::move(taker_); }
+  SampleConsumer take_consumer() { return std::move(consumer_); }
 
   // Once the log has been read. Adds to the `account` of that.
-  FitResult finish(std::vector<std::string> account, const std::shared_future<std::string>& log_hash) const;
+  FitResult finish(std::vector<std::string> read_notes,
+                   const std::shared_future<std::string>& log_hash) const;
 
  private:
   void take(const Sample& sample);
 
-  const Log& log_;
+  const HistoryReader& history_;
   FitRequest request_;
-  SampleTaker taker_;
+  SampleConsumer consumer_;
   Resampling resampling_;
   std::optional<Trainer> trainer_;
   std::uint64_t outside_ = 0;
@@ -53,6 +54,6 @@ class Fitting {
   std::uint64_t taken_ = 0;
 };
 
-FitResult fit(Log& log, FitRequest request, const Progress& progress);
+FitResult fit(HistoryReader& history, FitRequest request, const Progress& progress);
 
 }  // namespace eigenwatch

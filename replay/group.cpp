@@ -48,32 +48,34 @@ Progress part_of(const Progress& progress, double from, double to) {
 
 }  // namespace
 
-Proposal propose_assets(Log& log, const FitRequest& request, std::size_t most_tags,
+Proposal propose_assets(HistoryReader& history, const FitRequest& request, std::size_t most_tags,
                         const Progress& progress) {
   Proposal proposal;
   const std::vector<std::size_t>& tags = request.tags;
   int passes = 0;
   const SamplePass pass = [&](const auto& take) {
     const auto choose = [&](const Sample& sample) {
-      if (request.times.holds(sample.time)) take(sample.time, sample.values);
+      if (request.times.contains(sample.time)) take(sample.time, sample.values);
     };
     const double from = 0.4 * passes++;
-    proposal.account = read_samples(
-        log, {{select_tags(log, tags), tags.size(), alignment_for(log, request.sampling), choose}},
+    proposal.read_notes = read_samples(
+        history,
+        {{select_tags(history, tags), tags.size(), alignment_for(history, request.sampling), choose}},
         part_of(progress, from, from + 0.4));
   };
   const Grouping grouping =
-      group_tags(tags.size(), pass, {most_tags, request.sampling.period.value_or(log.period()), cores()});
+      group_tags(tags.size(), pass, {most_tags, request.sampling.period.value_or(history.period()), cores()});
   for (const auto& [members, closeness] : grouping.groups) {
     ProposedAsset& asset = proposal.assets.emplace_back(ProposedAsset{.closeness = closeness});
-    for (const std::size_t member : members) asset.sensors.push_back(log.tags()[tags[member]]);
+    for (const std::size_t member : members) asset.sensors.push_back(history.tags()[tags[member]]);
   }
   name_assets(proposal.assets);
-  for (const auto& [member, why] : grouping.apart) proposal.apart.emplace_back(log.tags()[tags[member]], why);
+  for (const auto& [member, why] : grouping.apart)
+    proposal.apart.emplace_back(history.tags()[tags[member]], why);
   return proposal;
 }
 
-std::vector<std::string> fit_assets(Log& log, const FitRequest& common,
+std::vector<std::string> fit_assets(HistoryReader& history, const FitRequest& common,
                                     const std::vector<ProposedAsset>& assets,
                                     const std::function<void(std::size_t, Model)>& take,
                                     const Progress& progress) {
@@ -82,31 +84,32 @@ std::vector<std::string> fit_assets(Log& log, const FitRequest& common,
     FitRequest& request = requests.emplace_back(FitRequest{common.options, common.sampling, common.times});
     request.settings = common.settings;
     for (const std::string& sensor : asset.sensors)
-      request.tags.push_back(require_tag(log, sensor, asset.name));
+      request.tags.push_back(require_tag(history, sensor, asset.name));
     for (const Sensor& entry : common.tag_sheet) {
       const auto is_ours = [&](const std::string& name) {
-        return std::ranges::count(request.tags, log.find_tag(name)) > 0;
+        return std::ranges::count(request.tags, history.find_tag(name)) > 0;
       };
       if (is_ours(entry.name) || std::ranges::any_of(entry.aliases, is_ours))
         request.tag_sheet.push_back(entry);
     }
   }
-  const std::shared_future<std::string> hash = std::async(std::launch::async, [&] { return log.hash(); });
+  const std::shared_future<std::string> hash = std::async(std::launch::async, [&] { return history.hash(); });
   std::vector<std::string> failures(assets.size());
   const auto share = [&](std::size_t done) {
     return static_cast<double>(done) / static_cast<double>(assets.size());
   };
   for (std::size_t first = 0, end = 0; first < assets.size(); first = end) {
-    std::deque<Fitting> fittings;
-    std::vector<SampleTaker> takers;
+    std::deque<FitJob> fittings;
+    std::vector<SampleConsumer> consumers;
     for (std::size_t sensors = 0; end < assets.size() && sensors < kSensorsPerPass;
-         sensors += takers.back().width)
-      takers.push_back(fittings.emplace_back(log, std::move(requests[end++])).take_samples());
-    const auto account = read_samples(log, std::move(takers), part_of(progress, share(first), share(end)));
+         sensors += consumers.back().width)
+      consumers.push_back(fittings.emplace_back(history, std::move(requests[end++])).take_consumer());
+    const auto read_notes =
+        read_samples(history, std::move(consumers), part_of(progress, share(first), share(end)));
     for_each_index(fittings.size(), cores(), [&](std::size_t i) {
       std::optional<Model> model;
       try {
-        model = fittings[i].finish(account, hash).model;
+        model = fittings[i].finish(read_notes, hash).model;
       } catch (const Error& error) {
         failures[first + i] = error.what();
       }

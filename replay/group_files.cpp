@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "config/section.h"
+#include "config/config_section.h"
 #include "core/error.h"
 #include "core/limits.h"
 #include "core/text.h"
@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t kLongestAssetName = 200;  // as it names a file too
 
-ProposedAsset parse_group(Section& section, std::size_t number) {
+ProposedAsset parse_group(ConfigSection& section, std::size_t number) {
   ProposedAsset asset{section.text("name").value_or(fmt::format("group-{}", number)),
                       section.texts("sensors")};
   section.number("closeness");
@@ -49,8 +49,9 @@ Json to_json(const Proposal& proposal) {
                               {"sensors", sensors}});
   }
   for (const auto& [sensor, why] : proposal.apart) {
-    if (why == Apart::kUnrelated) json["unrelated"].push_back(sensor);
-    if (why != Apart::kUnrelated) json["left_out"].push_back({{"sensor", sensor}, {"why", name_of(why)}});
+    if (why == UngroupedReason::kUnrelated) json["unrelated"].push_back(sensor);
+    if (why != UngroupedReason::kUnrelated)
+      json["left_out"].push_back({{"sensor", sensor}, {"why", name_of(why)}});
   }
   return json;
 }
@@ -58,10 +59,10 @@ Json to_json(const Proposal& proposal) {
 Proposal load_proposal(const Path& path) {
   Json json = parse_json(read_file(path), path.string());
   try {
-    Section root(json, "");
+    ConfigSection root(json, "");
     Proposal proposal;
     std::set<std::string> names;
-    for (Section& section : root.sections("groups")) {
+    for (ConfigSection& section : root.sections("groups")) {
       const ProposedAsset& asset = proposal.assets.emplace_back(parse_group(section, names.size() + 1));
       if (!names.insert(asset.name).second) section.refuse("name", "is that of an earlier group");
     }

@@ -35,9 +35,9 @@ class Injection {
 };
 
 // Row numbers say nothing of gaps or pace.
-std::shared_ptr<const PreparedModel> suited_to(const Log& log,
+std::shared_ptr<const PreparedModel> suited_to(const HistoryReader& history,
                                                const std::shared_ptr<const PreparedModel>& prepared) {
-  if (log.timed() || prepared->model->period == Duration::zero()) return prepared;
+  if (history.timed() || prepared->model->period == Duration::zero()) return prepared;
   Model timeless = *prepared->model;
   timeless.period = {};
   if (timeless.running) timeless.running->settle = {};
@@ -45,50 +45,51 @@ std::shared_ptr<const PreparedModel> suited_to(const Log& log,
 }
 
 // One asset's replay.
-class Replaying {
+class ReplayJob {
  public:
-  Replaying(const Log& log, const ReplayRequest& request)
+  ReplayJob(const HistoryReader& history, const ReplayRequest& request)
       : request_(request),
-        monitor_(request.asset, suited_to(log, request.model), request.silence),
+        monitor_(request.asset, suited_to(history, request.model), request.silence),
         sensors_(monitor_.model().sensors.size()),
-        taker_(choose_tags(log)),
+        consumer_(choose_tags(history)),
         tables_(monitor_.model(), request.scores, request.validated),
         injection_(request.faults) {
     if (!request.faults.empty()) control_.emplace(request.asset, monitor_.prepared(), request.silence);
     backtest_.named.resize(request.faults.size());
     if (request.before) request.before(monitor_);
-    if (request.report != nullptr) report_.emplace(request.asset, monitor_.prepared(), log.timed());
+    if (request.report != nullptr) report_.emplace(request.asset, monitor_.prepared(), history.timed());
   }
 
-  SampleTaker take_samples() { return std::move(taker_); }
+  SampleConsumer take_consumer() { return std::move(consumer_); }
 
-  ReplayResult finish(const std::vector<std::string>& account) {
+  ReplayResult finish(const std::vector<std::string>& read_notes) {
     tables_.finish();
     if (request_.labels && backtest_.faulty + backtest_.normal == 0) {
       throw Error("the labels in {} must be numbers or booleans, with 0 or false for normal running",
                   *request_.labels);
     }
-    if (report_) request_.report->write(report_->page(backtest_, account));
-    ReplayResult result{backtest_, account, monitor_.open_alerts()};
+    if (report_) request_.report->write(report_->page(backtest_, read_notes));
+    ReplayResult result{backtest_, read_notes, monitor_.open_alerts()};
     if (request_.after) request_.after(monitor_);
     return result;
   }
 
  private:
-  SampleTaker choose_tags(const Log& log) {
+  SampleConsumer choose_tags(const HistoryReader& history) {
     const Model& model = monitor_.model();
-    SampleTaker taker{request_.selection ? *request_.selection : select_sensors(log, model), sensors_,
-                      alignment_for(model, request_.max_age, monitor_.silence_limit()),
-                      [this](const Sample& row) { score(row); }};
-    for (const std::size_t sensor : lacking_sensors(log, model, taker.selection, request_.partial))
-      taker.alignment.optional[sensor] = 1;
-    if (!request_.labels) return taker;
-    std::optional<std::size_t>& place = taker.selection[require_tag(log, *request_.labels, "--labels")];
-    if (!place) place = taker.width++;
+    SampleConsumer consumer{request_.selection ? *request_.selection : select_sensors(history, model),
+                            sensors_, alignment_for(model, request_.max_age, monitor_.silence_limit()),
+                            [this](const Sample& row) { score(row); }};
+    for (const std::size_t sensor : lacking_sensors(history, model, consumer.selection, request_.partial))
+      consumer.alignment.optional[sensor] = 1;
+    if (!request_.labels) return consumer;
+    std::optional<std::size_t>& place =
+        consumer.selection[require_tag(history, *request_.labels, "--labels")];
+    if (!place) place = consumer.width++;
     label_ = place;
-    taker.alignment.optional.push_back(0);
-    taker.alignment.ageless.push_back(1);
-    return taker;
+    consumer.alignment.optional.push_back(0);
+    consumer.alignment.ageless.push_back(1);
+    return consumer;
   }
 
   // A second monitor sees the log as it is, to show what would have happened anyway.
@@ -122,7 +123,7 @@ class Replaying {
   Monitor monitor_;
   std::size_t sensors_;
   std::optional<std::size_t> label_;
-  SampleTaker taker_;
+  SampleConsumer consumer_;
   SampleTables tables_;
   Injection injection_;
   std::optional<Monitor> control_;
@@ -133,25 +134,25 @@ class Replaying {
 
 }  // namespace
 
-std::vector<ReplayResult> replay(Log& log, std::span<const ReplayRequest> requests,
+std::vector<ReplayResult> replay(HistoryReader& history, std::span<const ReplayRequest> requests,
                                  const Progress& progress) {
-  std::deque<Replaying> replays;
-  std::vector<SampleTaker> takers;
+  std::deque<ReplayJob> replays;
+  std::vector<SampleConsumer> consumers;
   for (const ReplayRequest& request : requests) {
     try {
-      takers.push_back(replays.emplace_back(log, request).take_samples());
+      consumers.push_back(replays.emplace_back(history, request).take_consumer());
     } catch (const Error& error) {
       throw Error("{}{}", requests.size() > 1 ? request.asset + ": " : "", error.what());
     }
   }
-  const std::vector<std::string> account = read_samples(log, std::move(takers), progress);
+  const std::vector<std::string> read_notes = read_samples(history, std::move(consumers), progress);
   std::vector<ReplayResult> results;
-  for (Replaying& one : replays) results.push_back(one.finish(account));
+  for (ReplayJob& one : replays) results.push_back(one.finish(read_notes));
   return results;
 }
 
-ReplayResult replay(Log& log, const ReplayRequest& request, const Progress& progress) {
-  return std::move(replay(log, {&request, 1}, progress).front());
+ReplayResult replay(HistoryReader& history, const ReplayRequest& request, const Progress& progress) {
+  return std::move(replay(history, {&request, 1}, progress).front());
 }
 
 }  // namespace eigenwatch

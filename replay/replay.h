@@ -28,9 +28,9 @@ struct ReplayRequest {
   bool partial = false;                // go on where the log lacks some of the model's sensors
   std::optional<std::string> labels;
   std::vector<TimedFault> faults;
-  Output* scores = nullptr;
-  Output* validated = nullptr;
-  Output* report = nullptr;
+  OutputFile* scores = nullptr;
+  OutputFile* validated = nullptr;
+  OutputFile* report = nullptr;
   std::function<void(const Event&)> on_event;
   std::function<void(const Sample&, const Assessment&)> on_sample;
   std::function<void(Monitor&)> before;  // told of the monitor before the first sample, and after the last
@@ -39,14 +39,15 @@ struct ReplayRequest {
 
 struct ReplayResult {
   Backtest backtest;
-  std::vector<std::string> account;  // of what was read
-  std::size_t standing = 0;          // alerts, at the end
+  std::vector<std::string> read_notes;  // of what was read
+  std::size_t standing = 0;             // alerts, at the end
 };
 
 // Scores history with the monitor that the daemon uses.
-ReplayResult replay(Log& log, const ReplayRequest& request, const Progress& progress);
+ReplayResult replay(HistoryReader& history, const ReplayRequest& request, const Progress& progress);
 
 // All in one pass over the log.
-std::vector<ReplayResult> replay(Log& log, std::span<const ReplayRequest> requests, const Progress& progress);
+std::vector<ReplayResult> replay(HistoryReader& history, std::span<const ReplayRequest> requests,
+                                 const Progress& progress);
 
 }  // namespace eigenwatch

@@ -4,7 +4,7 @@
 
 #include "core/text.h"
 #include "core/version.h"
-#include "store/dossier.h"
+#include "store/alert_record.h"
 #include "store/event_json.h"
 #include "store/model_json.h"
 #include "web/pages.h"
@@ -25,7 +25,7 @@ constexpr std::size_t kFullOnsets = 100;
 constexpr std::size_t kThinOnsetStride = 6;
 
 // ISA-18.2's measures: a flood is more than ten alarms in ten minutes, and a stale one stands for a day.
-using Spell = std::chrono::duration<std::int64_t, std::ratio<600>>;
+using FloodWindow = std::chrono::duration<std::int64_t, std::ratio<600>>;
 constexpr std::uint64_t kFlood = 10;
 constexpr std::chrono::hours kStale(24);
 
@@ -68,14 +68,14 @@ void ReplayReport::note(const Event& event) {
   if (event.change == Change::kRaised) {
     alert.raised = event.time;
     ++raised_by_day_[std::chrono::floor<std::chrono::days>(event.time)];
-    const Time spell = std::chrono::floor<Spell>(event.time);
-    raised_in_spell_ = std::exchange(spell_start_, spell) == spell ? raised_in_spell_ + 1 : 1;
-    floods_ += raised_in_spell_ == kFlood + 1 ? 1 : 0;
-    if (dossiers_.size() < kAlertsListed) alert.listed = dossiers_.size();
-    if (alert.listed) dossiers_.emplace_back();
+    const Time window = std::chrono::floor<FloodWindow>(event.time);
+    raised_in_window_ = std::exchange(window_start_, window) == window ? raised_in_window_ + 1 : 1;
+    floods_ += raised_in_window_ == kFlood + 1 ? 1 : 0;
+    if (alert_records_.size() < kAlertsListed) alert.listed = alert_records_.size();
+    if (alert.listed) alert_records_.emplace_back();
   }
   if (alert.listed) {
-    add_event(dossiers_[*alert.listed], to_json(event));
+    add_event(alert_records_[*alert.listed], to_json(event));
     onsets_.note(event);
   }
   if (event.change == Change::kCleared) return close(open_.extract(event.id).mapped(), event.time);
@@ -84,11 +84,11 @@ void ReplayReport::note(const Event& event) {
   alert.accused = accuses ? model_->model->find_sensor(event.suspects.front().sensor) : std::nullopt;
 }
 
-void ReplayReport::take_onset(const OnsetWatch::Subject& subject) {
-  const Strip strip =
+void ReplayReport::take_onset(const AlertTrendScheduler::Subject& subject) {
+  const SampleSeries series =
       trend_.leading_to(subject.onset).thinned(onset_trends_.size() < kFullOnsets ? 1 : kThinOnsetStride);
   // As text, which takes a fraction of the memory.
-  onset_trends_.emplace_back(subject.id, to_text(onset_json(*model_, strip, subject)));
+  onset_trends_.emplace_back(subject.id, to_text(onset_json(*model_, series, subject)));
 }
 
 void ReplayReport::observe(const Sample& sample, const Assessment& assessment, Monitor& monitor) {
@@ -96,9 +96,9 @@ void ReplayReport::observe(const Sample& sample, const Assessment& assessment, M
   last_ = std::max(last_, sample.time);
   trend_.add(sample, assessment, monitor.excluded());
   for (const std::size_t sensor : monitor.missing()) ++sensors_[sensor].missing;
-  for (const std::size_t sensor : monitor.excluded()) ++sensors_[sensor].held;
+  for (const std::size_t sensor : monitor.excluded()) ++sensors_[sensor].excluded;
   for (const Event& event : monitor.events()) note(event);
-  onsets_.pass([&](const OnsetWatch::Subject& subject) { take_onset(subject); });
+  onsets_.pass([&](const AlertTrendScheduler::Subject& subject) { take_onset(subject); });
 }
 
 Json ReplayReport::sensor_health(std::uint64_t samples) const {
@@ -108,7 +108,7 @@ Json ReplayReport::sensor_health(std::uint64_t samples) const {
   Json health = Json::array();
   for (const SensorRecord& sensor : sensors_)
     health.push_back(
-        {{"alerts", sensor.alerts}, {"faulty", share(sensor.held)}, {"missing", share(sensor.missing)}});
+        {{"alerts", sensor.alerts}, {"faulty", share(sensor.excluded)}, {"missing", share(sensor.missing)}});
   return health;
 }
 
@@ -127,13 +127,14 @@ Json ReplayReport::alert_load(const Backtest& backtest) const {
           {"stale", stale_}};
 }
 
-std::string ReplayReport::page(const Backtest& backtest, const std::vector<std::string>& account) {
-  onsets_.pass([&](const OnsetWatch::Subject& subject) { take_onset(subject); }, true);
+std::string ReplayReport::page(const Backtest& backtest, const std::vector<std::string>& read_notes) {
+  onsets_.pass([&](const AlertTrendScheduler::Subject& subject) { take_onset(subject); }, true);
   for (const auto& [id, alert] : std::exchange(open_, {})) close(alert, last_);
   SensorSet drawn(sensors_.size());
   std::iota(drawn.begin(), drawn.end(), 0);
-  std::ranges::stable_sort(drawn, std::greater(),
-                           [&](std::size_t i) { return std::pair(sensors_[i].held, sensors_[i].missing); });
+  std::ranges::stable_sort(drawn, std::greater(), [&](std::size_t i) {
+    return std::pair(sensors_[i].excluded, sensors_[i].missing);
+  });
   drawn.resize(std::min(drawn.size(), kSensorsDrawn));
 
   Json data{{"asset", asset_},
@@ -141,7 +142,7 @@ std::string ReplayReport::page(const Backtest& backtest, const std::vector<std::
             {"timed", timed_},
             {"from", format_time(first_.value_or(last_))},
             {"to", format_time(last_)},
-            {"account", account},
+            {"account", read_notes},
             {"samples", backtest.samples},
             {"anomalous", backtest.anomalous},
             {"idle", backtest.idle},
@@ -150,10 +151,10 @@ std::string ReplayReport::page(const Backtest& backtest, const std::vector<std::
             {"labels", labels_of(backtest)},
             {"load", alert_load(backtest)},
             {"health", sensor_health(backtest.samples)},
-            {"model", model_portrait(*model_)},
+            {"model", model_summary(*model_)},
             {"stride", trend_.stride()},
             {"trend", trend_json(*model_, trend_.overview(), drawn)},
-            {"alerts", std::move(dossiers_)},
+            {"alerts", std::move(alert_records_)},
             {"onsets", std::move(onset_trends_)}};
   // The page says what it lacks: first the later alerts' trends go, then those alerts, then sensors' charts.
   for (;;) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/monitor/onsets.h"
+#include "core/monitor/alert_trend_scheduler.h"
 #include "io/json.h"
 #include "replay/backtest.h"
 
@@ -19,23 +19,23 @@ class ReplayReport {
   void observe(const Sample& sample, const Assessment& assessment, Monitor& monitor);
 
   // `account` tells what was read. The page is under 10 MB.
-  std::string page(const Backtest& backtest, const std::vector<std::string>& account);
+  std::string page(const Backtest& backtest, const std::vector<std::string>& read_notes);
 
  private:
   struct SensorRecord {
     std::uint64_t missing = 0;
-    std::uint64_t held = 0;
+    std::uint64_t excluded = 0;
     std::uint64_t alerts = 0;
   };
   struct Open {
     Time raised;
-    std::optional<std::size_t> listed;  // its place among the dossiers
+    std::optional<std::size_t> listed;  // its place among the alert records
     std::optional<std::size_t> accused;
   };
 
   void note(const Event& event);
   void close(const Open& alert, Time end);
-  void take_onset(const OnsetWatch::Subject& subject);
+  void take_onset(const AlertTrendScheduler::Subject& subject);
   [[nodiscard]] Json sensor_health(std::uint64_t samples) const;
   [[nodiscard]] Json alert_load(const Backtest& backtest) const;
 
@@ -43,17 +43,17 @@ class ReplayReport {
   std::shared_ptr<const PreparedModel> model_;
   bool timed_;
   Trend trend_;
-  OnsetWatch onsets_;
+  AlertTrendScheduler onsets_;
   std::vector<SensorRecord> sensors_;
   std::optional<Time> first_;
   Time last_;
 
-  std::vector<Json> dossiers_;
+  std::vector<Json> alert_records_;
   std::map<std::string, Open> open_;
   Json::object_t onset_trends_;
   std::map<std::chrono::sys_days, std::uint64_t> raised_by_day_;
-  Time spell_start_ = Time::min();  // of the ten minutes in which the last alert was raised
-  std::uint64_t raised_in_spell_ = 0;
+  Time window_start_ = Time::min();  // of the ten minutes in which the last alert was raised
+  std::uint64_t raised_in_window_ = 0;
   std::uint64_t floods_ = 0;
   std::uint64_t stale_ = 0;
 };

@@ -7,7 +7,7 @@
 
 namespace eigenwatch {
 
-RowWriter::RowWriter(Output& output, std::string_view header, Format format)
+RowWriter::RowWriter(OutputFile& output, std::string_view header, Format format)
     : output_(output), format_(format) {
   output_.write(header);
   output_.write("\n");

@@ -18,7 +18,7 @@ class RowWriter {
   // Appends what follows the time, each field after a comma.
   using Format = void (*)(std::span<const double> row, std::string& line);
 
-  RowWriter(Output& output, std::string_view header, Format format);
+  RowWriter(OutputFile& output, std::string_view header, Format format);
 
   // Returns the place for the row's numbers.
   std::span<double> add(Time time, std::size_t count);
@@ -28,7 +28,7 @@ class RowWriter {
  private:
   void hand_over(std::size_t most_waiting);
 
-  Output& output_;
+  OutputFile& output_;
   Format format_;
   Batch block_;
   std::deque<std::future<std::string>> texts_;

@@ -31,16 +31,16 @@ std::string validated_header(const Model& model) {
 
 }  // namespace
 
-SampleTables::SampleTables(const Model& model, Output* scores, Output* validated) {
+SampleTables::SampleTables(const Model& model, OutputFile* scores, OutputFile* validated) {
   if (scores != nullptr)
     scores_.emplace(*scores, "time,t2,spe,score,anomalous,alert,mode,state", format_scores);
   if (validated != nullptr) validated_.emplace(*validated, validated_header(model), format_validated);
 }
 
-void SampleTables::add_scores(Time time, const Assessment& assessment, const Textbook& textbook) {
+void SampleTables::add_scores(Time time, const Assessment& assessment, const PcaStatistics& pca_statistics) {
   const std::span<double> row = scores_->add(time, kScoreFields);
-  row[kT2] = textbook.t2;
-  row[kSpe] = textbook.spe;
+  row[kT2] = pca_statistics.t2;
+  row[kSpe] = pca_statistics.spe;
   row[kScore] = assessment.score;
   row[kAnomalous] = assessment.anomalous ? 1 : 0;
   row[kAlert] = assessment.alert ? 1 : 0;

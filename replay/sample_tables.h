@@ -11,17 +11,17 @@ namespace eigenwatch {
 class SampleTables {
  public:
   // Either may be null.
-  SampleTables(const Model& model, Output* scores, Output* validated);
+  SampleTables(const Model& model, OutputFile* scores, OutputFile* validated);
 
   void add(Time time, const Assessment& assessment, Monitor& monitor) {
-    if (scores_) add_scores(time, assessment, monitor.textbook());
+    if (scores_) add_scores(time, assessment, monitor.pca_statistics());
     if (validated_) add_validated(time, monitor);
   }
 
   void finish();
 
  private:
-  void add_scores(Time time, const Assessment& assessment, const Textbook& textbook);
+  void add_scores(Time time, const Assessment& assessment, const PcaStatistics& pca_statistics);
   void add_validated(Time time, const Monitor& monitor);
 
   std::optional<RowWriter> scores_;

@@ -7,7 +7,7 @@
 
 #include "core/align/aligner.h"
 #include "core/model/model.h"
-#include "ingest/log/log.h"
+#include "ingest/log/history_reader.h"
 
 // From a log's readings to samples, for every command that works on history.
 namespace eigenwatch {
@@ -23,7 +23,7 @@ struct TimeRange {
   Time from = Time::min();
   Time to = Time::max();
 
-  [[nodiscard]] bool holds(Time time) const { return time >= from && time <= to; }
+  [[nodiscard]] bool contains(Time time) const { return time >= from && time <= to; }
 };
 
 // The part of a log to learn from.
@@ -31,41 +31,42 @@ struct TimeChoice {
   TimeRange window;
   std::vector<TimeRange> excluded;
 
-  [[nodiscard]] bool holds(Time time) const {
-    return window.holds(time) &&
-           std::ranges::none_of(excluded, [&](const TimeRange& range) { return range.holds(time); });
+  [[nodiscard]] bool contains(Time time) const {
+    return window.contains(time) &&
+           std::ranges::none_of(excluded, [&](const TimeRange& range) { return range.contains(time); });
   }
 };
 
 // The alignment of a log for which there is no model yet.
-AlignOptions alignment_for(const Log& log, const Sampling& sampling);
+AlignOptions alignment_for(const HistoryReader& history, const Sampling& sampling);
 
 // These tags, in this order.
-Selection select_tags(const Log& log, const std::vector<std::size_t>& tags);
+Selection select_tags(const HistoryReader& history, const std::vector<std::size_t>& tags);
 
 // The log's tags in the order of the model's sensors.
-Selection select_sensors(const Log& log, const Model& model);
+Selection select_sensors(const HistoryReader& history, const Model& model);
 
 // The model's sensors that have no tag. Throws an Error that names them, unless `partial`.
-std::vector<std::size_t> lacking_sensors(const Log& log, const Model& model, const Selection& selection,
-                                         bool partial);
+std::vector<std::size_t> lacking_sensors(const HistoryReader& history, const Model& model,
+                                         const Selection& selection, bool partial);
 
 // Throws an Error that names the option if the log has no such tag.
-std::size_t require_tag(const Log& log, const std::string& name, std::string_view option);
+std::size_t require_tag(const HistoryReader& history, const std::string& name, std::string_view option);
 
 // The log's sensors, but for these.
-std::vector<std::size_t> sensor_tags_without(Log& log, const std::vector<std::string>& ignored);
+std::vector<std::size_t> sensor_tags_without(HistoryReader& history, const std::vector<std::string>& ignored);
 
 // One reader of a log's samples.
-struct SampleTaker {
+struct SampleConsumer {
   Selection selection;
   std::size_t width = 0;
   AlignOptions alignment;
   Aligner::Sink sink;
 };
 
-// Reads the log once, through an aligner for each taker. Returns its account of what was read, with what
+// Reads the log once, through an aligner for each consumer. Returns its account of what was read, with what
 // alignment did.
-std::vector<std::string> read_samples(Log& log, std::vector<SampleTaker> takers, const Progress& progress);
+std::vector<std::string> read_samples(HistoryReader& history, std::vector<SampleConsumer> consumers,
+                                      const Progress& progress);
 
 }  // namespace eigenwatch

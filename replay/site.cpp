@@ -27,9 +27,9 @@ void load_models(const Config& config, const std::optional<std::string>& only,
 }
 
 // Shows each of the log's tags to a router, as a message.
-void route_tags(const Log& log, Router& router, std::optional<std::size_t> only,
+void route_tags(const HistoryReader& history, Router& router, std::optional<std::size_t> only,
                 std::vector<ReplayRequest>& requests) {
-  Routed ignored;
+  RoutedReadings ignored;
   for (std::size_t i = 0; i < requests.size(); ++i) {
     if (requests[i].model) router.expect(i, requests[i].model->model->known_names(), false, ignored);
   }
@@ -37,26 +37,26 @@ void route_tags(const Log& log, Router& router, std::optional<std::size_t> only,
   router.on_match = [&](std::string_view asset, std::string_view /*tag*/, const std::string* sensor) {
     if (sensor == nullptr) return;
     ReplayRequest& request = requests[*router.find_asset(asset)];
-    if (!request.selection) request.selection = Selection(log.tags().size());
+    if (!request.selection) request.selection = Selection(history.tags().size());
     (*request.selection)[tag] = request.model->model->find_sensor(*sensor);
   };
-  for (; tag < log.tags().size(); ++tag) {
-    const std::string_view name = log.tags()[tag];
+  for (; tag < history.tags().size(); ++tag) {
+    const std::string_view name = history.tags()[tag];
     const std::size_t mark = name.find(kAssetMark);
-    const Report report{.asset = name.substr(0, mark == std::string_view::npos ? 0 : mark), .count = 1};
+    const ReadingGroup report{.asset = name.substr(0, mark == std::string_view::npos ? 0 : mark), .count = 1};
     router.route({{report}, {{name.substr(mark + 1), 0}}}, {.asset = only}, ignored);
   }
 }
 
 }  // namespace
 
-SiteReplay plan_replay(const Log& log, const Config& config, const ReplayRequest& common,
+SiteReplay plan_replay(const HistoryReader& history, const Config& config, const ReplayRequest& common,
                        const std::optional<std::string>& only) {
   Router router(tag_rules_of(config.assets));
   if (only && !router.find_asset(*only)) throw Error("{} has no asset {}", config.file.string(), *only);
   std::vector<ReplayRequest> requests(config.assets.size(), common);
   load_models(config, only, requests);
-  route_tags(log, router, only ? router.find_asset(*only) : std::nullopt, requests);
+  route_tags(history, router, only ? router.find_asset(*only) : std::nullopt, requests);
 
   SiteReplay plan;
   std::vector<std::string> learning;
@@ -80,7 +80,7 @@ SiteReplay plan_replay(const Log& log, const Config& config, const ReplayRequest
   if (plan.requests.empty() && absent.empty())
     throw Error("{} has no model file to replay", list_of(learning));
   if (plan.requests.empty()) {
-    throw Error("none of the log's tags, {}, is a sensor of {}{}", list_of(log.tags()), list_of(absent),
+    throw Error("none of the log's tags, {}, is a sensor of {}{}", list_of(history.tags()), list_of(absent),
                 absent.size() > 1
                     ? ". If several assets have the same sensors, say whose log it is with --asset"
                     : "");

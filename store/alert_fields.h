@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/monitor/recollection.h"
+#include "core/monitor/alert_snapshot.h"
 #include "store/checkpoint_migration.h"
 #include "store/fields.h"
 
@@ -100,9 +100,9 @@ void describe(auto& field, Alert& alert) {
   field("linger", alert.linger);
 }
 
-void describe(auto& field, Recollection& recollection) {
-  describe(field, recollection.alert);
-  field("names", recollection.names);
+void describe(auto& field, AlertSnapshot& snapshot) {
+  describe(field, snapshot.alert);
+  field("names", snapshot.names);
 }
 
 }  // namespace eigenwatch::stored

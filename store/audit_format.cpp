@@ -31,13 +31,13 @@ std::string_view take_digest(std::string_view& text, std::string_view opening) {
 
 std::string closed(std::string_view members) { return std::string(members) + '}'; }
 
-std::string head_mac(const Link& link, const std::string& key) {
+std::string head_mac(const ChainPosition& link, const std::string& key) {
   return hmac_sha256(key, fmt::format("head {} {}", link.seq, link.hash));
 }
 
 }  // namespace
 
-std::string seal(std::string_view record, Link& last, const AuditKey& key) {
+std::string seal(std::string_view record, ChainPosition& last, const AuditKey& key) {
   std::string line = fmt::format(R"({{"seq":{},"format":{},{},"prev":"{}")", last.seq + 1, kAuditFormat,
                                  record.substr(1, record.size() - 2), last.hash);
   if (key) line += fmt::format(R"(,"mac":"{}")", hmac_sha256(*key, closed(line)));
@@ -46,7 +46,7 @@ std::string seal(std::string_view record, Link& last, const AuditKey& key) {
 }
 
 // The members that seal a line stand at its two ends, and the hash vouches for all between.
-Unsealed unseal(std::string_view line) {
+ParsedAuditRecord unseal(std::string_view line) {
   std::string_view front = line;
   const std::optional<std::uint64_t> seq = take_number(front, R"({"seq":)");
   const std::optional<std::uint64_t> format = take_number(front, R"(,"format":)");
@@ -56,7 +56,7 @@ Unsealed unseal(std::string_view line) {
   std::string_view back = line.substr(0, line.ends_with('}') ? line.size() - 1 : 0);
   const std::string_view hash = take_digest(back, R"(,"hash":")");
   const std::string_view hashed_part = back;
-  Unsealed result{.mac = take_digest(back, R"(,"mac":")")};
+  ParsedAuditRecord result{.mac = take_digest(back, R"(,"mac":")")};
   result.signed_part = back;
   const std::string_view previous = take_digest(back, R"(,"prev":")");
   constexpr std::string_view kType = R"(,"type":")";
@@ -69,7 +69,7 @@ Unsealed unseal(std::string_view line) {
   return result;
 }
 
-bool Unsealed::is_signed_by(const std::string& key) const {
+bool ParsedAuditRecord::is_signed_by(const std::string& key) const {
   return secrets_match(mac, hmac_sha256(key, closed(signed_part)));
 }
 
@@ -78,7 +78,7 @@ bool AuditHead::is_signed_by(const std::string& key) const { return secrets_matc
 Path head_file(const Path& folder) { return folder / "head"; }
 
 // Of one length, so that it is overwritten in place, within one disk sector.
-std::string encode_head(const Link& link, const AuditKey& key) {
+std::string encode_head(const ChainPosition& link, const AuditKey& key) {
   Json head{{"seq", link.seq}, {"hash", link.hash}};
   if (key) head["mac"] = head_mac(link, *key);
   return fmt::format("{:<255}\n", to_text(head));

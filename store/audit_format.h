@@ -17,20 +17,20 @@ constexpr int kAuditFormat = 1;
 using AuditKey = std::optional<std::string>;
 
 // A place in the chain. Before the first record, the number is 0 and the hash all zeros.
-struct Link {
+struct ChainPosition {
   std::uint64_t seq = 0;
   std::string hash = std::string(64, '0');
 
-  bool operator==(const Link&) const = default;
+  bool operator==(const ChainPosition&) const = default;
 };
 
 // The line, with its end, for the JSON object `record` as the one after `last`, which moves on.
-std::string seal(std::string_view record, Link& last, const AuditKey& key);
+std::string seal(std::string_view record, ChainPosition& last, const AuditKey& key);
 
 // Its views are into the line.
-struct Unsealed {
-  Link previous;
-  Link link;
+struct ParsedAuditRecord {
+  ChainPosition previous;
+  ChainPosition link;
   std::string_view type;
   std::string_view error;  // empty if the line is as it was sealed
   bool is_newer = false;   // than the formats known here
@@ -39,17 +39,17 @@ struct Unsealed {
 
   [[nodiscard]] bool is_signed_by(const std::string& key) const;
 };
-Unsealed unseal(std::string_view line);
+ParsedAuditRecord unseal(std::string_view line);
 
 struct AuditHead {
-  Link link;
+  ChainPosition link;
   std::string mac;
 
   [[nodiscard]] bool is_signed_by(const std::string& key) const;
 };
 
 Path head_file(const Path& folder);
-std::string encode_head(const Link& link, const AuditKey& key);
+std::string encode_head(const ChainPosition& link, const AuditKey& key);
 
 // Null if there is no head file, or it is empty. Throws an Error if it is damaged.
 std::optional<AuditHead> read_head(const Path& folder);

@@ -65,7 +65,7 @@ AuditLog::AuditLog(Path folder, Time now, AuditSettings settings)
 // Returns whether it is signed with the key. Lines that are no records stay, for `audit verify` to name.
 bool AuditLog::find_last_record(std::string_view lines, const Path& path) {
   for (; !lines.empty(); lines.remove_suffix(last_line(lines).size() + 1)) {
-    const Unsealed record = unseal(last_line(lines));
+    const ParsedAuditRecord record = unseal(last_line(lines));
     if (record.is_newer) throw NewerFormat("{}: {}", path.string(), record.error);
     if (record.link.seq == 0) continue;
     last_ = record.link;
@@ -134,7 +134,7 @@ void AuditLog::append(std::span<const std::string> records, Time now) {
     begun_.reset();
     sync_folder(folder_);
   }
-  Link last = last_;
+  ChainPosition last = last_;
   std::string lines;
   for (const std::string& record : findings_) lines += seal(record, last, settings_.key);
   for (const std::string& record : records) lines += seal(record, last, settings_.key);
@@ -165,7 +165,7 @@ void AuditLog::prune(Time now) {
     return time && elapsed(*time, now) > *settings_.keep;
   };
   std::size_t expired = 0;
-  Link through;
+  ChainPosition through;
   for (; expired + 1 < files.size() && is_old(first_logged(files[expired])); ++expired) {
     const std::string content = read_file(files[expired]);
     if (!is_old(logged_time(last_line(content)))) break;

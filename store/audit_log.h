@@ -26,7 +26,7 @@ class AuditLog {
   // Removes the files whose records are all older than they are to be kept, and records that it did.
   void prune(Time now);
 
-  [[nodiscard]] const Link& last() const { return last_; }
+  [[nodiscard]] const ChainPosition& last() const { return last_; }
   [[nodiscard]] const std::string& last_type() const { return last_type_; }  // as found at the start
 
  private:
@@ -42,7 +42,7 @@ class AuditLog {
   std::optional<Time> begun_;
   std::optional<File> file_;
   std::optional<File> head_;
-  Link last_;
+  ChainPosition last_;
   std::string last_type_;
   std::vector<std::string> findings_;
   bool head_is_evidence_ = false;  // of damage that is not yet recorded

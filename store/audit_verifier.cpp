@@ -16,7 +16,7 @@ class Verifier {
 
   // Returns what is wrong with the next line, if anything.
   std::string fault_in(std::string_view line) {
-    const Unsealed record = unseal(line);
+    const ParsedAuditRecord record = unseal(line);
     if (!record.error.empty()) return std::string(record.error);
     if (result_.last.seq == 0 && record.link.seq > 1) {
       result_.first = record.link.seq;
@@ -46,7 +46,7 @@ class Verifier {
                  "cut";
       }
       // A crash may have left some of the files that were to go.
-      const Link through{json.value("through", std::uint64_t{0}), json.value("through_hash", "")};
+      const ChainPosition through{json.value("through", std::uint64_t{0}), json.value("through_hash", "")};
       retired_ |= through == before_first_ || through.seq > before_first_.seq;
     }
     result_.last = record.link;
@@ -84,7 +84,7 @@ class Verifier {
   const AuditKeys& keys_;
   std::optional<AuditHead> head_;
   VerifiedAudit result_;
-  Link before_first_;
+  ChainPosition before_first_;
   bool retired_ = false;
 };
 

@@ -13,7 +13,7 @@ struct AuditKeys {
 
 struct VerifiedAudit {
   std::uint64_t first = 1;  // later, if old records have been retired
-  Link last;
+  ChainPosition last;
   bool has_signatures = false;
 };
 

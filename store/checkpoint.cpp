@@ -2,8 +2,8 @@
 
 #include "io/digest.h"
 #include "store/alert_fields.h"
+#include "store/checksummed_file.h"
 #include "store/factor_fields.h"
-#include "store/sealed_file.h"
 
 namespace eigenwatch::stored {
 
@@ -104,7 +104,7 @@ void describe(auto& field, ChartBank::State& state) {
   field("region", state.region);
 }
 
-void describe(auto& field, AssetAlerts::State& state) {
+void describe(auto& field, ProcessAlerts::State& state) {
   field("excess", state.excess);
   field("since", state.since);
 }
@@ -145,7 +145,7 @@ void describe(auto& field, Aligner::Tag& tag) {
   field("last_time", tag.last_time);
 }
 
-void describe(auto& field, Aligner::Doubtful& readings) {
+void describe(auto& field, Aligner::PendingReadings& readings) {
   field("time", readings.time);
   field("first", readings.first);
   field("values", Packed{readings.values});
@@ -165,8 +165,8 @@ void describe(auto& field, Aligner::State& state) {
   field("sparse", state.sparse);
   field("pace", state.pace);
   field("restarts", state.restarts);
-  field("doubtful", state.doubtful);
-  field("doubtful_times", state.doubtful_times);
+  field("doubtful", state.pending);
+  field("doubtful_times", state.pending_times);
   field("seen", Packed{state.seen});
   field("accepted", state.accepted);
   field("resending", state.resending);
@@ -207,26 +207,26 @@ void describe(auto& field, TrainerState& state) {
   field("stream", state.stream);
 }
 
-void describe(auto& field, Strip& strip) {
+void describe(auto& field, SampleSeries& series) {
   std::vector<Time> times;
   std::vector<float> scores;
   std::vector<std::uint32_t> modes;
   std::vector<SensorSet> held;
-  for (const Strip::Point& point : strip.points) {
+  for (const SampleSeries::Point& point : series.points) {
     times.push_back(point.time);
     scores.push_back(point.score);
     modes.push_back(point.mode);
-    held.push_back(point.held ? *point.held : SensorSet());
+    held.push_back(point.excluded ? *point.excluded : SensorSet());
   }
-  field("width", strip.width);
-  field("values", Packed{strip.values});
+  field("width", series.width);
+  field("values", Packed{series.values});
   field("times", Packed{times});
   field("scores", Packed{scores});
   field("modes", Packed{modes});
   field("held", held);
   for (std::size_t i = 0; field.kReading && i < times.size(); ++i) {
-    strip.points.push_back({times[i], scores.at(i), modes.at(i),
-                            held.at(i).empty() ? nullptr : std::make_shared<SensorSet>(held[i])});
+    series.points.push_back({times[i], scores.at(i), modes.at(i),
+                             held.at(i).empty() ? nullptr : std::make_shared<SensorSet>(held[i])});
   }
 }
 
@@ -249,17 +249,17 @@ void describe(auto& field, Checkpoint::Watching& watching) {
 void describe(auto& field, Checkpoint::Adapting& adapting) {
   field("candidate", adapting.candidate);
   field("accepted", adapting.accepted);
-  field("samples", adapting.lesson.samples);
-  field("forget", adapting.lesson.forget);
-  field("accept_all", adapting.lesson.accept_all);
+  field("samples", adapting.plan.samples);
+  field("forget", adapting.plan.forget);
+  field("accept_all", adapting.plan.accept_all);
   if (!field.kReading || field.json.contains("accepted_sensor"))
-    field("accepted_sensor", adapting.lesson.accepted_sensor);
+    field("accepted_sensor", adapting.plan.accepted_sensor);
   field("gathered", adapting.gathered);
 }
 
 void describe(auto& field, Checkpoint::Learning& learning) {
   field("terms", learning.terms);
-  field("held", learning.held);
+  field("held", learning.deferred);
   field("unheard", Packed{learning.unheard});
   field("period_ns", learning.period);
   field("aligner", learning.aligner);

@@ -7,7 +7,7 @@
 #include "core/align/aligner.h"
 #include "core/monitor/candidate_trainer.h"
 #include "core/monitor/state.h"
-#include "core/monitor/strip.h"
+#include "core/monitor/trend.h"
 #include "io/file.h"
 #include "io/json.h"
 
@@ -25,20 +25,21 @@ struct Checkpoint {
     MonitorState monitor;
     Aligner::State aligner;
     std::vector<Rebaseline> rebaselines;
-    Strip recent;  // the trend, for the console
-    Strip overview;
+    SampleSeries recent;  // the trend, for the console
+    SampleSeries overview;
     std::size_t stride = 1;
   };
   struct Adapting {
     std::string candidate;  // its model file; empty if there is none
     bool accepted = false;
-    CandidateTrainer::Lesson lesson;
+    CandidateTrainer::Plan plan;
     std::optional<TrainerState> gathered;
   };
   struct Learning {
-    std::string terms;                    // see LearnSettings
-    std::vector<Aligner::Doubtful> held;  // readings that wait: the first few, and those past the window
-    std::vector<std::uint8_t> unheard;    // for each slot; empty until the first few have come
+    std::string terms;  // see LearnSettings
+    std::vector<Aligner::PendingReadings>
+        deferred;                       // readings that wait: the first few, and those past the window
+    std::vector<std::uint8_t> unheard;  // for each slot; empty until the first few have come
     Duration period{};
     Aligner::State aligner;
     TrainerState gathered;

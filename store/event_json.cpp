@@ -47,7 +47,8 @@ Json to_json(const Event& event) {
           {"severity", name_of(event.severity)},
           {"suspects", suspects},
           {"score", rounded(event.score, 4)},
-          {"model", event.model && !event.model->is_bare() ? Json(short_hash(event.model->hash)) : Json()},
+          {"model",
+           event.model && !event.model->is_raw_checks_only() ? Json(short_hash(event.model->hash)) : Json()},
           {"provisional", event.model && event.model->provisional},
           {"summary", event.summary}};
 }
@@ -64,8 +65,8 @@ Json evidence_of(const Event& event) {
   // Appended without the search for an equal key, which would take the square of the sensors.
   for (std::size_t i = 0; i < event.readings.size(); ++i)
     readings.emplace_back(event.model->sensors[i].name, reading(event.readings[i]));
-  if (event.model->is_bare()) return {{"readings", std::move(readings)}};
-  const Textbook& limits = event.model->modes[event.mode].textbook_limits;
+  if (event.model->is_raw_checks_only()) return {{"readings", std::move(readings)}};
+  const PcaStatistics& limits = event.model->modes[event.mode].pca_statistics_limits;
   return {{"model", event.model->hash},
           {"mode", event.mode + 1},
           {"limits",

@@ -1,7 +1,7 @@
 #include "store/feed_state.h"
 
+#include "store/checksummed_file.h"
 #include "store/fields.h"
-#include "store/sealed_file.h"
 
 namespace eigenwatch::stored {
 
@@ -16,13 +16,13 @@ void foreign(auto& field, std::string_view key, Member& member, Member (*member_
   }
 }
 
-void describe(auto& field, Title& title) {
-  field("holder", title.holder);
-  field("stamp", title.stamp);
-  field("sequence", title.place.sequence);
-  field("stored", title.place.stored);
-  field("state", title.state);
-  field("parts", title.parts);
+void describe(auto& field, LeaseRecord& lease_record) {
+  field("holder", lease_record.holder);
+  field("stamp", lease_record.stamp);
+  field("sequence", lease_record.place.sequence);
+  field("stored", lease_record.place.stored);
+  field("state", lease_record.state);
+  field("parts", lease_record.parts);
 }
 
 void describe(auto& field, FeedState::Asset& asset) {
@@ -35,7 +35,7 @@ void describe(auto& field, FeedState::Asset& asset) {
 
 void describe(auto& field, FeedState& state) {
   field("assets", state.assets);
-  foreign(field, "ledger", state.ledger, ledger_in);
+  foreign(field, "ledger", state.alert_index, alert_index_in);
   field("batch", state.batch);
   field("outbox", state.outbox);
 }
@@ -60,19 +60,19 @@ Stored read_from(const Json& json, const std::string& source) {
 
 }  // namespace
 
-std::string encode_title(const Title& title) {
-  Json json{{"format", kFleetFormat}};
-  json.update(stored::write(title));
+std::string encode_lease_record(const LeaseRecord& lease_record) {
+  Json json{{"format", kClusterFormat}};
+  json.update(stored::write(lease_record));
   return to_text(json);
 }
 
-Title decode_title(std::string_view text, const std::string& source) {
+LeaseRecord decode_lease_record(std::string_view text, const std::string& source) {
   Json json = try_parse_json(text);
-  if (json.is_object() && json["format"].is_number() && json["format"] > kFleetFormat) {
+  if (json.is_object() && json["format"].is_number() && json["format"] > kClusterFormat) {
     throw NewerFormat("{} is of format {}, and this eigenwatch reads only up to format {}; upgrade it",
-                      source, to_text(json["format"]), kFleetFormat);
+                      source, to_text(json["format"]), kClusterFormat);
   }
-  return read_from<Title>(json, source);
+  return read_from<LeaseRecord>(json, source);
 }
 
 std::string encode_feed_state(const FeedState& state) { return seal_state(kFeedKind, stored::write(state)); }

@@ -2,34 +2,34 @@
 
 #include <map>
 
+#include "store/alert_index.h"
 #include "store/checkpoint.h"
-#include "store/ledger.h"
-#include "store/model_shelf.h"
+#include "store/model_store.h"
 
 // What a fleet keeps of one feed, as docs/formats.md lays it out.
 namespace eigenwatch {
 
-constexpr int kFleetFormat = 1;
+constexpr int kClusterFormat = 1;
 
 // The last reading whose effects are stored.
-struct StreamPlace {
+struct StreamPosition {
   std::uint64_t sequence = 0;
   Time stored;
 };
 
 // The one entry that says who may write for a feed, and which state counts.
-struct Title {
+struct LeaseRecord {
   std::string holder;  // empty if there is none
   std::string stamp;   // new with each write
-  StreamPlace place;
+  StreamPosition place;
   std::string state;  // the key of its first part, but for the number; empty if there is none
   std::size_t parts = 0;
 };
 
-std::string encode_title(const Title& title);
+std::string encode_lease_record(const LeaseRecord& lease_record);
 
 // Throws a NewerFormat, or an Error that names `source` if it is damaged.
-Title decode_title(std::string_view text, const std::string& source);
+LeaseRecord decode_lease_record(std::string_view text, const std::string& source);
 
 // The feed's assets after the same reading.
 struct FeedState {
@@ -41,7 +41,7 @@ struct FeedState {
   };
 
   std::map<std::string, Asset> assets;
-  Ledger ledger;
+  AlertIndex alert_index;
 
   // The records since the state before. Whoever holds the feed sees to it that they reach the event stream.
   std::string batch;

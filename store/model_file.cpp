@@ -89,8 +89,8 @@ void describe(auto& field, Mode& mode) {
   field("singular_values", mode.pca.singular_values);
   field("directions", mode.pca.directions);
   field("stability", mode.stability);
-  field("t2_limit", mode.textbook_limits.t2);
-  field("spe_limit", mode.textbook_limits.spe);
+  field("t2_limit", mode.pca_statistics_limits.t2);
+  field("spe_limit", mode.pca_statistics_limits.spe);
   field("limits", mode.limits);
   field("charts", mode.charts);
   field("profiles", mode.profiles);

@@ -39,7 +39,7 @@ Json describe_mode(const PreparedModel& prepared, std::size_t number) {
   const Model& model = *prepared.model;
   const Mode& mode = model.modes[number];
   const Pca& pca = mode.pca;
-  const Textbook closed = closed_form_limits(pca, model.false_alarm_rate / 2);
+  const PcaStatistics closed = closed_form_limits(pca, model.false_alarm_rate / 2);
   Json periods = Json::array();
   for (const auto& [from, to, rows, false_alarms] : mode.held_out) {
     periods.push_back(
@@ -58,8 +58,8 @@ Json describe_mode(const PreparedModel& prepared, std::size_t number) {
       {"stability", write(mode.stability)},
       {"condition_number", pca.condition_number()},
       {"limits",
-       {{"t2", mode.textbook_limits.t2},
-        {"spe", mode.textbook_limits.spe},
+       {{"t2", mode.pca_statistics_limits.t2},
+        {"spe", mode.pca_statistics_limits.spe},
         {"t2_closed_form", closed.t2},
         {"spe_closed_form", closed.spe}}},
       {"held_out", periods}};
@@ -67,7 +67,7 @@ Json describe_mode(const PreparedModel& prepared, std::size_t number) {
 
 }  // namespace
 
-Json model_portrait(const PreparedModel& prepared) {
+Json model_summary(const PreparedModel& prepared) {
   const Model& model = *prepared.model;
   constexpr Index kSharesShown = 30;
   constexpr Index kLoadingsShown = 6;

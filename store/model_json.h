@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/monitor/prepared.h"
+#include "core/monitor/prepared_model.h"
 #include "io/json.h"
 
 namespace eigenwatch {
@@ -11,6 +11,6 @@ Json model_description(const PreparedModel& prepared);
 
 // What the console and the report show of it: its first mode's leading components, and no more digits than
 // needed.
-Json model_portrait(const PreparedModel& prepared);
+Json model_summary(const PreparedModel& prepared);
 
 }  // namespace eigenwatch

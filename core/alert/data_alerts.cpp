@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/alert/asset_alerts.h"
+#include "core/alert/process_alerts.h"
 #include "core/tuning.h"
 
 namespace eigenwatch {

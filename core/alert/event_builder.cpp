@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/alert/wording.h"
+#include "core/alert/summary.h"
 #include "core/diagnose/estimate.h"
 #include "core/tuning.h"
 
@@ -42,30 +42,30 @@ Suspect assess(const Observations& seen, const AlertSet& alerts, std::size_t sen
 }
 
 Event make_event(const Observations& seen, const AlertSet& alerts, const Alert& alert,
-                 const Occasion& occasion) {
+                 const EventContext& context) {
   const std::size_t related = seen.prepared().views.related;
   const SensorSet sensors = alert.sensors();
-  const Circumstances circumstances{
+  const SummaryContext summary_context{
       .is_corroborated = sensors.empty() || related == 0 ||
                          seen.scorer.spread(sensors.front()) <
                              tuning::kUncorroborated * seen.prepared().unit(sensors.front()),
       .is_blind = alert.excludes() && related > 0 &&
                   related - seen.faulty.size() < std::max<std::size_t>(2, related / 4),
       .has_lapsed = alert.was_warning,
-      .interval = occasion.interval};
+      .interval = context.interval};
   Event event{.change = alert.change.value_or(Change::kUpdated),
               .id = alert.id,
               .asset = alerts.asset(),
-              .time = occasion.time,
+              .time = context.time,
               .onset = alert.onset,
               .cause = alert.cause(),
-              .severity = circumstances.is_blind ? Severity::kCritical : alert.severity,
+              .severity = summary_context.is_blind ? Severity::kCritical : alert.severity,
               .suspects = suspects_of(seen, alerts, alert),
-              .score = occasion.score,
-              .model = occasion.model,
+              .score = context.score,
+              .model = context.model,
               .mode = seen.prepared().index,
               .readings = seen.data.readings()};
-  event.summary = summarize(alert, event, circumstances);
+  event.summary = summarize(alert, event, summary_context);
   return event;
 }
 

@@ -8,7 +8,7 @@
 namespace eigenwatch {
 
 // The occasion of the events that one sample or tick brings.
-struct Occasion {
+struct EventContext {
   std::shared_ptr<const Model> model;
   Time time;
   Duration interval{};  // since the sample before
@@ -17,7 +17,7 @@ struct Occasion {
 
 // The event for an alert's pending change.
 Event make_event(const Observations& seen, const AlertSet& alerts, const Alert& alert,
-                 const Occasion& occasion);
+                 const EventContext& context);
 
 // A sensor's newest reading, and what it should have been.
 Suspect assess(const Observations& seen, const AlertSet& alerts, std::size_t sensor);

@@ -147,15 +147,16 @@ void follow_sensors(const Observations& seen, OffsetChart& chart, AlertSet& aler
       continue;
     }
     const bool is_only_scored = fault->is_scored && !alert.was_warning;
-    const Course course = fault->span      ? follow_span(seen, chart, *fault)
-                          : is_only_scored ? follow_score(seen, chart, *fault)
-                                           : follow(seen, chart, *fault);
+    const FaultStatus course = fault->span      ? follow_span(seen, chart, *fault)
+                               : is_only_scored ? follow_score(seen, chart, *fault)
+                                                : follow(seen, chart, *fault);
     // A span error looks like a recovery each time that its offset passes through zero.
-    if (course == Course::kRecovered && (fault->span || !look_for_span_error(seen, alert, *fault, alerts))) {
+    if (course == FaultStatus::kRecovered &&
+        (fault->span || !look_for_span_error(seen, alert, *fault, alerts))) {
       alerts.recover(alert, seen.now());
       continue;
     }
-    if (course == Course::kConfirmed) alert.confirmed = seen.now();
+    if (course == FaultStatus::kConfirmed) alert.confirmed = seen.now();
     if (chart.kind() != Chart::kShift) continue;
     if (!is_offset(fault->fault) && seen.noise.score(fault->sensor) > 1)
       alerts.set_severity(alert, Severity::kWarning);

@@ -96,40 +96,39 @@ void Aligner::push(const Readings& readings) {
     }
   }
   if (stale || (state_.newest && is_leap(*state_.newest, readings.time))) {
-    doubt(readings);
+    defer(readings);
   } else {
-    if (!state_.doubtful.empty()) give_up_doubtful();
+    if (!state_.pending.empty()) drop_pending();
     accept(readings);
   }
 }
 
-void Aligner::give_up_doubtful() {
-  late_ += state_.doubtful.size();
-  state_.doubtful.clear();
-  state_.doubtful_times = 0;
+void Aligner::drop_pending() {
+  late_ += state_.pending.size();
+  state_.pending.clear();
+  state_.pending_times = 0;
 }
 
-void Aligner::doubt(const Readings& readings) {
-  std::vector<Doubtful>& doubtful = state_.doubtful;
+void Aligner::defer(const Readings& readings) {
+  std::vector<PendingReadings>& pending = state_.pending;
   const bool ahead = readings.time > state_.newest;
-  if (!doubtful.empty() &&
-      (readings.time < doubtful.back().time || ahead != (doubtful.back().time > state_.newest)))
-    give_up_doubtful();
-  if (doubtful.size() % state_.tags.size() == 0 || readings.time > doubtful.back().time)
-    ++state_.doubtful_times;
-  doubtful.push_back({readings.time, readings.first, {readings.values.begin(), readings.values.end()}});
-  if (options_.trusts_order || state_.doubtful_times >= (ahead ? kTimesToBelieveLeap : kTimesToBelieve))
-    believe_doubtful();
+  if (!pending.empty() &&
+      (readings.time < pending.back().time || ahead != (pending.back().time > state_.newest)))
+    drop_pending();
+  if (pending.size() % state_.tags.size() == 0 || readings.time > pending.back().time) ++state_.pending_times;
+  pending.push_back({readings.time, readings.first, {readings.values.begin(), readings.values.end()}});
+  if (options_.trusts_order || state_.pending_times >= (ahead ? kTimesToBelieveLeap : kTimesToBelieve))
+    accept_pending();
 }
 
-void Aligner::believe_doubtful() {
+void Aligner::accept_pending() {
   flush();
-  state_.doubtful_times = 0;
+  state_.pending_times = 0;
   state_.newest = state_.opened = state_.emitted = std::nullopt;
-  state_.all_heard = std::min(state_.all_heard, std::optional(state_.doubtful.front().time));
-  for (Tag& tag : state_.tags) tag.last_time = std::min(tag.last_time, state_.doubtful.front().time);
-  for (const Doubtful& held : std::exchange(state_.doubtful, {}))
-    accept({held.time, held.first, held.values});
+  state_.all_heard = std::min(state_.all_heard, std::optional(state_.pending.front().time));
+  for (Tag& tag : state_.tags) tag.last_time = std::min(tag.last_time, state_.pending.front().time);
+  for (const PendingReadings& deferred : std::exchange(state_.pending, {}))
+    accept({deferred.time, deferred.first, deferred.values});
 }
 
 void Aligner::track_pace(Duration step) {
@@ -234,9 +233,9 @@ void Aligner::flush() {
 }
 
 void Aligner::finish() {
-  if (!state_.doubtful.empty() && state_.doubtful.back().time > state_.newest) believe_doubtful();
+  if (!state_.pending.empty() && state_.pending.back().time > state_.newest) accept_pending();
   flush();
-  give_up_doubtful();
+  drop_pending();
 }
 
 }  // namespace eigenwatch

@@ -54,7 +54,7 @@ class Aligner {
     bool mentioned = false;
     Time last_time;
   };
-  struct Doubtful {
+  struct PendingReadings {
     Time time;
     std::size_t first = 0;
     std::vector<double> values;
@@ -73,8 +73,8 @@ class Aligner {
     bool sparse = false;  // whether the last sample had values held over
     int pace = 0;         // steps in a row that suggest the other way of sampling
     int restarts = 0;     // samples yet to be marked as restarting
-    std::vector<Doubtful> doubtful;
-    int doubtful_times = 0;
+    std::vector<PendingReadings> pending;
+    int pending_times = 0;
     std::vector<std::uint32_t> seen;  // a ring of fingerprints, to tell a resend from a clock set back
     std::uint64_t accepted = 0;
     bool resending = false;
@@ -100,9 +100,9 @@ class Aligner {
   [[nodiscard]] bool joins_open_sample(const Readings& readings) const;
   [[nodiscard]] bool is_whole(const Readings& readings) const;
   [[nodiscard]] bool is_leap(Time from, Time to) const;
-  void doubt(const Readings& readings);
-  void believe_doubtful();
-  void give_up_doubtful();
+  void defer(const Readings& readings);
+  void accept_pending();
+  void drop_pending();
   void accept(const Readings& readings);
   void merge(const Readings& readings);
   void deliver(Time time, std::span<const double> values);

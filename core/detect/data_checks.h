@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "core/align/sample.h"
-#include "core/detect/history.h"
 #include "core/detect/prepared_mode.h"
+#include "core/detect/sample_history.h"
 
 namespace eigenwatch {
 

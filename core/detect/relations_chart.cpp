@@ -53,7 +53,7 @@ void RelationsChart::learn(bool is_process_off) {
   state_.usual = std::max(state_.usual + weight * (state_.recent - state_.usual), 1.0F);
 }
 
-Misfit RelationsChart::misfit(const PreparedMode& prepared) const {
+RelationsScore RelationsChart::misfit(const PreparedMode& prepared) const {
   const float score = state_.recent / limit(prepared);
   const float rise = state_.recent_distance / state_.usual_distance;
   // Seasons come slowly. Less of a misfit will do if it came with a sudden move.

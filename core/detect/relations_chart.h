@@ -6,7 +6,7 @@
 
 namespace eigenwatch {
 
-struct Misfit {
+struct RelationsScore {
   float score = 0;  // 1 at the limit
   float rise = 0;   // of the sensors' plain distance from training, as a multiple of what it has been of late
 };
@@ -36,7 +36,7 @@ class RelationsChart {
     state_.recent_distance = state_.usual_distance;
   }
 
-  [[nodiscard]] Misfit misfit(const PreparedMode& prepared) const;
+  [[nodiscard]] RelationsScore misfit(const PreparedMode& prepared) const;
 
   [[nodiscard]] const State& state() const { return state_; }
   void restore(State saved) { state_ = saved; }

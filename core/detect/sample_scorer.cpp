@@ -68,7 +68,7 @@ double SampleScorer::spread(std::size_t sensor) const {
   return prepared_->unit(sensor) * solver_.level().deviation(sensor) * prepared_->mode.profiles[sensor].error;
 }
 
-Textbook SampleScorer::textbook(std::span<const double> sample) {
+PcaStatistics SampleScorer::pca_statistics(std::span<const double> sample) {
   std::ranges::copy(sample, complete_.begin());
   if (kernels::has_nan(sample.size(), sample.data())) {
     for (std::size_t i = 0; i < sample.size(); ++i)

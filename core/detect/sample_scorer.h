@@ -49,7 +49,7 @@ class SampleScorer {
   [[nodiscard]] double spread(std::size_t sensor) const;
 
   // T² and SPE of the sample, with estimates for what is missing.
-  Textbook textbook(std::span<const double> sample);
+  PcaStatistics pca_statistics(std::span<const double> sample);
 
   [[nodiscard]] const std::vector<double>& completed() const { return complete_; }  // as textbook() took it
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/diagnose/describe.h"
+#include "core/diagnose/fault_description.h"
 #include "core/diagnose/isolation.h"
-#include "core/diagnose/pairs.h"
 #include "core/diagnose/rescoring.h"
+#include "core/diagnose/sensor_pairs.h"
 #include "core/diagnose/tracking.h"
 #include "core/tuning.h"
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/detect/history.h"
+#include "core/detect/sample_history.h"
 #include "core/detect/sample_scorer.h"
 #include "core/diagnose/shape.h"
 

@@ -65,14 +65,14 @@ bool has_stepped_back(const Observations& seen, OffsetChart& chart, const Sensor
   return std::abs(left.offset) < left.limit;
 }
 
-Course follow_noise(const Observations& seen, const OffsetChart& chart, SensorFault& fault) {
-  if (chart.kind() != Chart::kShift) return Course::kUnclear;
+FaultStatus follow_noise(const Observations& seen, const OffsetChart& chart, SensorFault& fault) {
+  if (chart.kind() != Chart::kShift) return FaultStatus::kUnclear;
   const float score = seen.noise.score(fault.sensor);
   fault.noise = std::max(fault.noise, score);
   const bool is_gone = score < tuning::kGoneShare * std::min(fault.noise, 1.0F);
   fault.calm = is_gone ? fault.calm + chart.model().window.block : 0;
-  if (fault.calm >= tuning::kCalm) return Course::kRecovered;
-  return score > tuning::kReleaseScore ? Course::kConfirmed : Course::kUnclear;
+  if (fault.calm >= tuning::kCalm) return FaultStatus::kRecovered;
+  return score > tuning::kReleaseScore ? FaultStatus::kConfirmed : FaultStatus::kUnclear;
 }
 
 // Returns whether the fault has been gone for long enough.
@@ -87,11 +87,11 @@ bool count_calm(const Observations& seen, const Measurement& now, int samples, S
   return fault.calm >= tuning::kCalm;
 }
 
-Course follow_offset(const Observations& seen, OffsetChart& chart, SensorFault& fault) {
+FaultStatus follow_offset(const Observations& seen, OffsetChart& chart, SensorFault& fault) {
   const double unit = seen.prepared().unit(fault.sensor);
   const Chart kind = chart.kind();
   if (kind == Chart::kShift && has_stepped_back(seen, chart, fault, fault.size / unit))
-    return Course::kRecovered;
+    return FaultStatus::kRecovered;
 
   Measurement now{};
   bool judges_recovery = false;
@@ -104,53 +104,56 @@ Course follow_offset(const Observations& seen, OffsetChart& chart, SensorFault& 
     if (kind == Chart::kLocal) {
       // With curved relations an offset shows more in some regions than in others, and must go from all.
       if (score > tuning::kReleaseScore) fault.baseline = {.chart = kind};
-      if (fault.baseline.chart != kind) return Course::kUnclear;
+      if (fault.baseline.chart != kind) return FaultStatus::kUnclear;
       fault.calm = score > tuning::kReleaseScore ? 0 : fault.calm + chart.model().window.block;
-      return fault.calm == 0                   ? Course::kConfirmed
-             : fault.calm > tuning::kLocalCalm ? Course::kRecovered
-                                               : Course::kUnclear;
+      return fault.calm == 0                   ? FaultStatus::kConfirmed
+             : fault.calm > tuning::kLocalCalm ? FaultStatus::kRecovered
+                                               : FaultStatus::kUnclear;
     }
     // Its baseline may itself have been off. A sensor that is back where training had it has recovered.
     const double size = std::abs(fault.size) / unit;
     if (kind == Chart::kLevel && chart.filter().begin() > fault.onset && !is_local &&
         size > chart.limit(fault.sensor) * chart.scale(fault.sensor) &&
         std::abs(chart.offset(fault.sensor)) < tuning::kGoneShare * chart.limit(fault.sensor))
-      return Course::kRecovered;
+      return FaultStatus::kRecovered;
     // A step that is all still there needs no allowance for an unusual plant.
     const double left = chart.offset(fault.sensor) * unit / fault.size;
     if (fault.is_sharp && fault.calm == 0 && std::abs(left - 1) < tuning::kGoneShare &&
         std::abs(chart.unscaled_score(fault.sensor)) > tuning::kStepRelease)
-      return Course::kConfirmed;
+      return FaultStatus::kConfirmed;
     if (kind != fault.baseline.chart || !fault.baseline.average.empty())
-      return score > tuning::kLevelRelease && fault.calm == 0 ? Course::kConfirmed : Course::kUnclear;
+      return score > tuning::kLevelRelease && fault.calm == 0 ? FaultStatus::kConfirmed
+                                                              : FaultStatus::kUnclear;
     now = {chart.offset(fault.sensor), chart.limit(fault.sensor) * chart.scale(fault.sensor)};
   } else if ((kind == Chart::kShift || kind == Chart::kRamp) && !is_local) {
-    if (chart.filter().recent_begin() < fault.onset) return Course::kConfirmed;
+    if (chart.filter().recent_begin() < fault.onset) return FaultStatus::kConfirmed;
     const bool is_plain =
         std::abs(fault.size) / unit > seen.charts.find(Chart::kShift)->limit(fault.sensor) / 2;
-    if (kind == Chart::kShift && !is_plain) return Course::kUnclear;
+    if (kind == Chart::kShift && !is_plain) return FaultStatus::kUnclear;
     judges_recovery = is_plain == (kind == Chart::kShift);
     now = measure(seen, fault, chart);
   } else if (kind == Chart::kDrift) {
     chart.solve(chart.window(), seen.excluded_from(chart));
     const bool goes_on = std::copysign(1.0, fault.size) * chart.score(fault.sensor) > tuning::kLevelRelease;
-    return goes_on && fault.calm == 0 && fault.fault == Fault::kDrift ? Course::kConfirmed : Course::kUnclear;
+    return goes_on && fault.calm == 0 && fault.fault == Fault::kDrift ? FaultStatus::kConfirmed
+                                                                      : FaultStatus::kUnclear;
   } else {
-    return Course::kUnclear;
+    return FaultStatus::kUnclear;
   }
-  if (std::isnan(now.offset)) return Course::kUnclear;
+  if (std::isnan(now.offset)) return FaultStatus::kUnclear;
   if (fault.size == 0) fault.size = now.offset * unit;
-  if (judges_recovery && count_calm(seen, now, chart.model().window.block, fault)) return Course::kRecovered;
+  if (judges_recovery && count_calm(seen, now, chart.model().window.block, fault))
+    return FaultStatus::kRecovered;
   const double score = now.offset / now.limit;
   if (fault.calm > 0 ||
       (std::copysign(1.0, fault.size) * score < tuning::kReleaseScore && std::abs(score) < 1))
-    return Course::kUnclear;
+    return FaultStatus::kUnclear;
   if (judges_recovery)
     fault.size +=
         (now.offset * unit - fault.size) / (std::abs(now.offset * unit) > std::abs(fault.size) ? 2 : 16);
   const bool is_too_old =
       !is_from_training(seen, fault.baseline) && seen.now() - fault.onset > tuning::kFollowTime;
-  return is_too_old ? Course::kUnclear : Course::kConfirmed;
+  return is_too_old ? FaultStatus::kUnclear : FaultStatus::kConfirmed;
 }
 
 }  // namespace
@@ -171,28 +174,29 @@ const Floats& reference_of(const Observations& seen, const Baseline& baseline) {
   return is_from_training(seen, baseline) ? judge_of(seen, baseline).model().centre : baseline.average;
 }
 
-Course follow(const Observations& seen, OffsetChart& chart, SensorFault& fault) {
+FaultStatus follow(const Observations& seen, OffsetChart& chart, SensorFault& fault) {
   if (seen.data.record(fault.sensor).missing > 0 || seen.data.record(fault.sensor).impossible)
-    return Course::kUnclear;
-  const Course course =
+    return FaultStatus::kUnclear;
+  const FaultStatus course =
       is_offset(fault.fault) ? follow_offset(seen, chart, fault) : follow_noise(seen, chart, fault);
   // A fault that changes its size or its form passes through what looks like a recovery.
-  if (course != Course::kRecovered || !is_plainly_off(seen, fault.sensor)) return course;
+  if (course != FaultStatus::kRecovered || !is_plainly_off(seen, fault.sensor)) return course;
   fault.calm = 0;
-  return Course::kConfirmed;
+  return FaultStatus::kConfirmed;
 }
 
-Course follow_score(const Observations& seen, const OffsetChart& chart, SensorFault& fault) {
-  if (chart.kind() != Chart::kShift || is_missing(seen.data.clean()[fault.sensor])) return Course::kUnclear;
+FaultStatus follow_score(const Observations& seen, const OffsetChart& chart, SensorFault& fault) {
+  if (chart.kind() != Chart::kShift || is_missing(seen.data.clean()[fault.sensor]))
+    return FaultStatus::kUnclear;
   const bool is_calm = seen.scorer.evidence().against(fault.sensor) < tuning::kCalmScore;
   fault.calm = is_calm ? fault.calm + chart.model().window.block : 0;
-  return fault.calm >= tuning::kCalm ? Course::kRecovered : Course::kUnclear;
+  return fault.calm >= tuning::kCalm ? FaultStatus::kRecovered : FaultStatus::kUnclear;
 }
 
-Course follow_span(const Observations& seen, const OffsetChart& chart, SensorFault& fault) {
+FaultStatus follow_span(const Observations& seen, const OffsetChart& chart, SensorFault& fault) {
   const double estimate = seen.scorer.estimate(fault.sensor);
   const double offset = seen.data.clean()[fault.sensor] - estimate;
-  if (chart.kind() != Chart::kShift || !fault.span || std::isnan(offset)) return Course::kUnclear;
+  if (chart.kind() != Chart::kShift || !fault.span || std::isnan(offset)) return FaultStatus::kUnclear;
   const double expected = fault.span->offset_at(estimate);
   const double shows = tuning::kSpanShows * seen.scorer.spread(fault.sensor);
   const bool is_otherwise_off =
@@ -202,9 +206,9 @@ Course follow_span(const Observations& seen, const OffsetChart& chart, SensorFau
     fault.calm = is_gone ? fault.calm + chart.model().window.block : 0;
     if (!is_gone) fault.size = expected;
   }
-  if (fault.calm >= tuning::kCalm) return Course::kRecovered;
+  if (fault.calm >= tuning::kCalm) return FaultStatus::kRecovered;
   if (is_otherwise_off) fault.span.reset();
-  return is_plainly_off(seen, fault.sensor) ? Course::kConfirmed : Course::kUnclear;
+  return is_plainly_off(seen, fault.sensor) ? FaultStatus::kConfirmed : FaultStatus::kUnclear;
 }
 
 double offset_since(const Observations& seen, SampleNumber first, const SensorFault& fault) {

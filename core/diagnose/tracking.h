@@ -9,21 +9,21 @@
 // against what a healthy sensor could have done in the time since.
 namespace eigenwatch {
 
-enum class Course {
+enum class FaultStatus {
   kUnclear,    // it can be neither confirmed nor ruled out
   kConfirmed,  // it stands out from ordinary movement
   kRecovered,
 };
 
 // Call with each chart that has a new window. Keeps the fault's size and its calm up to date.
-Course follow(const Observations& seen, OffsetChart& chart, SensorFault& fault);
+FaultStatus follow(const Observations& seen, OffsetChart& chart, SensorFault& fault);
 
 // The same for a fault that only the sample score has seen, and that is too faint for the charts to follow.
-Course follow_score(const Observations& seen, const OffsetChart& chart, SensorFault& fault);
+FaultStatus follow_score(const Observations& seen, const OffsetChart& chart, SensorFault& fault);
 
 // The same for a span error. It shows neither fault nor repair while the plant is where its offset is small.
 // Once the readings no longer fit it, the fault is followed as an ordinary offset again.
-Course follow_span(const Observations& seen, const OffsetChart& chart, SensorFault& fault);
+FaultStatus follow_span(const Observations& seen, const OffsetChart& chart, SensorFault& fault);
 
 // Whether this step of the faulty sensor has taken its offset away.
 bool is_repair(const Observations& seen, const SensorFault& step, const SensorFault& fault);

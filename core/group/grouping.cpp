@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/error.h"
-#include "core/group/likeness.h"
+#include "core/group/affinity.h"
 #include "core/group/spectral.h"
 #include "core/limits.h"
 #include "core/text.h"
@@ -36,10 +36,10 @@ std::vector<Lively> screen(TrainingSet sample, std::size_t threads, Grouping& re
   for (Index column = 0; column < sample.columns(); ++column) {
     const auto tag = static_cast<std::size_t>(column);
     if (!std::ranges::binary_search(usable, column)) {
-      result.apart.emplace_back(tag, Apart::kUnusable);
+      result.apart.emplace_back(tag, UngroupedReason::kUnusable);
     } else if (!sensors[tag].related()) {
-      result.apart.emplace_back(tag,
-                                sensors[tag].role == Role::kConstant ? Apart::kConstant : Apart::kSwitch);
+      result.apart.emplace_back(
+          tag, sensors[tag].role == Role::kConstant ? UngroupedReason::kConstant : UngroupedReason::kSwitch);
     } else {
       lively.push_back({tag, plausible_range(sample.known(column)), codes[tag]});
     }
@@ -53,7 +53,7 @@ TrainingSet first_look(std::size_t tags, const SamplePass& pass, Duration period
   return sketch.rows(0);
 }
 
-Likeness measure_likeness(const std::vector<Lively>& lively, const SamplePass& pass,
+Affinity measure_affinity(const std::vector<Lively>& lively, const SamplePass& pass,
                           const GroupOptions& options) {
   std::size_t scales = 1;
   for (Duration block = options.period; scales < kMostScales && block <= kLongestBlock / Sketch::kBlock;
@@ -64,21 +64,21 @@ Likeness measure_likeness(const std::vector<Lively>& lively, const SamplePass& p
   pass([&](Time time, std::span<const double> sample) {
     std::ranges::transform(lively, row.begin(), [&](const Lively& one) {
       const double reading = sample[one.tag];
-      return one.range.holds(reading) && std::ranges::count(one.codes, reading) == 0 ? reading : kNoValue;
+      return one.range.contains(reading) && std::ranges::count(one.codes, reading) == 0 ? reading : kNoValue;
     });
     sketch.add(time, row);
   });
-  return likeness_of(sketch, std::ssize(lively), options.threads);
+  return affinity_of(sketch, std::ssize(lively), options.threads);
 }
 
 // Moves the tags that find a group out of `rest`.
-void add_groups(const Eigen::MatrixXf& likeness, const std::vector<Lively>& lively, std::size_t most_tags,
+void add_groups(const Eigen::MatrixXf& affinity, const std::vector<Lively>& lively, std::size_t most_tags,
                 TagSet& rest, Grouping& result) {
-  for (TagSet& members : spectral_groups(likeness, rest, most_tags)) {
+  for (TagSet& members : spectral_groups(affinity, rest, most_tags)) {
     std::ranges::sort(members);
     Grouping::Group& group = result.groups.emplace_back();
     for (const Index member : members) group.tags.push_back(lively[member].tag);
-    group.closeness = closeness_of(likeness, members);
+    group.closeness = closeness_of(affinity, members);
     std::erase_if(rest, [&](Index tag) { return std::ranges::binary_search(members, tag); });
   }
 }
@@ -98,15 +98,15 @@ Grouping group_tags(std::size_t tags, const SamplePass& pass, const GroupOptions
   const std::vector<Lively> lively = screen(std::move(sample), options.threads, result);
   if (lively.empty()) return result;
 
-  const Likeness likeness = measure_likeness(lively, pass, options);
+  const Affinity affinity = measure_affinity(lively, pass, options);
   TagSet rest(lively.size());
   std::iota(rest.begin(), rest.end(), 0);
-  add_groups(likeness.own, lively, options.most_tags, rest, result);
+  add_groups(affinity.own, lively, options.most_tags, rest, result);
   // Tags that follow nothing but a shared cause can still check each other.
-  add_groups(likeness.whole, lively, options.most_tags, rest, result);
+  add_groups(affinity.whole, lively, options.most_tags, rest, result);
   for (const Index tag : rest)
-    result.apart.emplace_back(lively[tag].tag,
-                              likeness.own.col(tag).isZero() ? Apart::kUnrelated : Apart::kNoRoom);
+    result.apart.emplace_back(lively[tag].tag, affinity.own.col(tag).isZero() ? UngroupedReason::kUnrelated
+                                                                              : UngroupedReason::kNoRoom);
   std::ranges::sort(result.groups, {}, &Grouping::Group::tags);
   std::ranges::sort(result.apart);
   return result;

@@ -10,10 +10,10 @@
 namespace eigenwatch {
 
 // Why a tag is in no group.
-enum class Apart { kUnrelated, kNoRoom, kConstant, kSwitch, kUnusable };
+enum class UngroupedReason { kUnrelated, kNoRoom, kConstant, kSwitch, kUnusable };
 template <>
-inline constexpr auto kNames<Apart> = std::to_array<std::string_view>({"unrelated", "no_room", "constant",
-                                                                       "switch", "empty_or_counter"});
+inline constexpr auto kNames<UngroupedReason> =
+    std::to_array<std::string_view>({"unrelated", "no_room", "constant", "switch", "empty_or_counter"});
 
 struct Grouping {
   struct Group {
@@ -22,7 +22,7 @@ struct Grouping {
   };
 
   std::vector<Group> groups;  // in the order of their first tags
-  std::vector<std::pair<std::size_t, Apart>> apart;
+  std::vector<std::pair<std::size_t, UngroupedReason>> apart;
 };
 
 struct GroupOptions {

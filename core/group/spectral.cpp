@@ -14,21 +14,21 @@ namespace {
 constexpr double kDearestCut = 0.45;
 constexpr double kLeastGap = 0.2;
 
-// Just under the least likeness, so that the many faint links between units do not outweigh those within.
+// Just under the least affinity, so that the many faint links between units do not outweigh those within.
 constexpr float kWeightless = 0.24F;
 
 constexpr std::size_t kLeastUnit = 5;
 constexpr Index kSeamTags = 2;
 constexpr double kLeastSeam = 0.75;  // of the closeness within a group
 
-std::vector<TagSet> connected_parts(const Eigen::MatrixXf& likeness, TagSet rest) {
+std::vector<TagSet> connected_parts(const Eigen::MatrixXf& affinity, TagSet rest) {
   std::vector<TagSet> parts;
   while (!rest.empty()) {
     TagSet& part = parts.emplace_back(1, rest.back());
     rest.pop_back();
     for (std::size_t reached = 0; reached < part.size(); ++reached) {
       const auto linked = std::partition(rest.begin(), rest.end(),
-                                         [&](Index tag) { return likeness(tag, part[reached]) == 0; });
+                                         [&](Index tag) { return affinity(tag, part[reached]) == 0; });
       part.insert(part.end(), linked, rest.end());
       rest.erase(linked, rest.end());
     }
@@ -69,11 +69,11 @@ std::vector<TagSet> parts_along(const Matrix& vectors, const TagSet& tags) {
 }
 
 // Returns one part if the tags, which are connected, belong together.
-std::vector<TagSet> cut(const Eigen::MatrixXf& likeness, const TagSet& tags, std::size_t most_tags) {
+std::vector<TagSet> cut(const Eigen::MatrixXf& affinity, const TagSet& tags, std::size_t most_tags) {
   const Index size = std::ssize(tags);
   const auto must = static_cast<Index>((tags.size() + most_tags - 1) / most_tags);
   if (size < 4 && must == 1) return {tags};
-  Matrix graph = (likeness(tags, tags).array() - kWeightless).max(0).cast<double>();
+  Matrix graph = (affinity(tags, tags).array() - kWeightless).max(0).cast<double>();
   const Vector gain = graph.rowwise().sum().cwiseSqrt().cwiseInverse();
   graph = (-gain).asDiagonal() * graph * gain.asDiagonal();
   graph.diagonal().setOnes();
@@ -86,21 +86,21 @@ std::vector<TagSet> cut(const Eigen::MatrixXf& likeness, const TagSet& tags, std
 
 // A cut can be cheap and still wrong: it parts twins from their unit, or runs between close relatives. So few
 // tags cannot tell which of them has failed, so they follow any link.
-double pull_of(const Eigen::MatrixXf& likeness, const TagSet& group, const TagSet& smaller) {
-  Eigen::VectorXf links = likeness(group, smaller).colwise().maxCoeff();
+double pull_of(const Eigen::MatrixXf& affinity, const TagSet& group, const TagSet& smaller) {
+  Eigen::VectorXf links = affinity(group, smaller).colwise().maxCoeff();
   if (smaller.size() < kLeastUnit) return links.maxCoeff();
   std::ranges::sort(links, std::greater());
   const double seam = links.head(kSeamTags).mean();
-  return seam > kLeastSeam * closeness_of(likeness, smaller) ? seam : 0;
+  return seam > kLeastSeam * closeness_of(affinity, smaller) ? seam : 0;
 }
 
-void rejoin(const Eigen::MatrixXf& likeness, std::size_t most_tags, std::vector<TagSet>& groups) {
+void rejoin(const Eigen::MatrixXf& affinity, std::size_t most_tags, std::vector<TagSet>& groups) {
   std::ranges::stable_sort(groups, {}, &TagSet::size);
   for (TagSet& own : groups) {
     std::vector<double> pulls;
     for (const TagSet& group : groups) {
       const bool has_room = &group != &own && !group.empty() && group.size() + own.size() <= most_tags;
-      pulls.push_back(has_room ? pull_of(likeness, group, own) : 0);
+      pulls.push_back(has_room ? pull_of(affinity, group, own) : 0);
     }
     const auto best = std::ranges::max_element(pulls);
     if (*best == 0) continue;
@@ -111,19 +111,19 @@ void rejoin(const Eigen::MatrixXf& likeness, std::size_t most_tags, std::vector<
 
 }  // namespace
 
-double closeness_of(const Eigen::MatrixXf& likeness, const TagSet& group) {
-  const Eigen::VectorXf closest = likeness(group, group).colwise().maxCoeff();
+double closeness_of(const Eigen::MatrixXf& affinity, const TagSet& group) {
+  const Eigen::VectorXf closest = affinity(group, group).colwise().maxCoeff();
   return median(std::vector<float>(closest.begin(), closest.end()));
 }
 
-std::vector<TagSet> spectral_groups(const Eigen::MatrixXf& likeness, const TagSet& tags,
+std::vector<TagSet> spectral_groups(const Eigen::MatrixXf& affinity, const TagSet& tags,
                                     std::size_t most_tags) {
   std::vector<TagSet> groups;
   for (std::vector<TagSet> open{tags}; !open.empty();) {
-    const std::vector<TagSet> parts = connected_parts(likeness, std::move(open.back()));
+    const std::vector<TagSet> parts = connected_parts(affinity, std::move(open.back()));
     open.pop_back();
     for (const TagSet& part : parts) {
-      const std::vector<TagSet> pieces = cut(likeness, part, most_tags);
+      const std::vector<TagSet> pieces = cut(affinity, part, most_tags);
       if (pieces.size() > 1) {
         open.insert(open.end(), pieces.begin(), pieces.end());
       } else {
@@ -131,7 +131,7 @@ std::vector<TagSet> spectral_groups(const Eigen::MatrixXf& likeness, const TagSe
       }
     }
   }
-  rejoin(likeness, most_tags, groups);
+  rejoin(affinity, most_tags, groups);
   return groups;
 }
 

@@ -28,7 +28,7 @@ double spe_limit(const Pca& pca, double rate) {
 
 }  // namespace
 
-Textbook closed_form_limits(const Pca& pca, double rate) {
+PcaStatistics closed_form_limits(const Pca& pca, double rate) {
   const double n = pca.rows;
   const auto k = static_cast<double>(pca.components());
   return {.t2 = k * (n * n - 1) / (n * (n - k)) * fisher_limit(rate, k, n - k), .spe = spe_limit(pca, rate)};

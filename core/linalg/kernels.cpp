@@ -308,7 +308,7 @@ std::size_t take_routine(std::size_t count, const Routine& routine, const double
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-#include "core/dispatch.h"
+#include "core/simd_dispatch.h"
 
 namespace eigenwatch::kernels {
 

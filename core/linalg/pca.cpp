@@ -54,9 +54,9 @@ void Pca::project(std::span<double> sample, std::span<const std::size_t> columns
   }
 }
 
-Textbook Pca::statistics(std::span<const double> sample, Vector& work) const {
+PcaStatistics Pca::statistics(std::span<const double> sample, Vector& work) const {
   work = (Eigen::Map<const Vector>(sample.data(), mean.size()) - mean).cwiseProduct(gain);
-  Textbook result;
+  PcaStatistics result;
   for (Index component = 0; component < components(); ++component) {
     const double score = directions.col(component).dot(work);
     result.t2 += square(score) / variance(component);

@@ -6,7 +6,7 @@
 
 namespace eigenwatch {
 
-struct Textbook {
+struct PcaStatistics {
   double t2 = 0;
   double spe = 0;
 };
@@ -39,7 +39,7 @@ struct Pca {
   void project(std::span<double> sample, std::span<const std::size_t> columns, Vector& work) const;
 
   // `sample` has no missing values. `work` is scratch space that callers keep between samples.
-  [[nodiscard]] Textbook statistics(std::span<const double> sample, Vector& work) const;
+  [[nodiscard]] PcaStatistics statistics(std::span<const double> sample, Vector& work) const;
 };
 
 // Sets the members that follow from the factor without a decomposition.

@@ -12,7 +12,7 @@
 #include "core/channels.h"
 #include "core/linalg/pca.h"
 #include "core/model/charts.h"
-#include "core/model/running.h"
+#include "core/model/running_gate.h"
 #include "core/names.h"
 #include "core/reading.h"
 #include "core/resampling.h"
@@ -121,8 +121,8 @@ struct HeldOutPeriod {
 struct Mode {
   std::optional<double> label;  // the mode column's value, where modes come from a column
   Pca pca;
-  Vector stability;          // for each component, the least cosine between it and its match in a fold's fit
-  Textbook textbook_limits;  // of T² and SPE, calibrated out of sample
+  Vector stability;  // for each component, the least cosine between it and its match in a fold's fit
+  PcaStatistics pca_statistics_limits;  // of T² and SPE, calibrated out of sample
   Relationships relationships;
   Limits limits;
   std::vector<ChartFit> charts;  // in the order of Chart
@@ -159,7 +159,9 @@ struct Model {
   Provenance provenance;
   std::vector<std::string> notes;  // what the fit left out and why, and what it cannot promise
 
-  [[nodiscard]] bool is_bare() const { return modes.front().pca.components() == 0; }  // see bare_model.h
+  [[nodiscard]] bool is_raw_checks_only() const {
+    return modes.front().pca.components() == 0;
+  }  // see bare_model.h
   [[nodiscard]] double rows() const;
   [[nodiscard]] std::vector<std::string> sensor_names() const;
 

@@ -9,7 +9,7 @@
 #include "core/alert/data_alerts.h"
 #include "core/alert/event_builder.h"
 #include "core/error.h"
-#include "core/monitor/recollection.h"
+#include "core/monitor/alert_snapshot.h"
 #include "core/tuning.h"
 
 namespace eigenwatch {
@@ -78,7 +78,7 @@ Activity AssetMonitor::watch(Time time, bool follows) {
     history_.opening = history_.now();
     return is_changing ? Activity::kChangingMode : Activity::kUnknownMode;
   }
-  if (!model().is_bare()) faults_.judge(time);
+  if (!model().is_raw_checks_only()) faults_.judge(time);
   if (!rebaselining_.empty()) measure_baselines();
   return Activity::kRunning;
 }
@@ -156,10 +156,10 @@ void AssetMonitor::check_silence(Duration quiet, Duration limit, std::vector<Eve
 }
 
 void AssetMonitor::publish(Time time, Duration interval, std::vector<Event>& events) {
-  const Occasion occasion{prepared_->model, time, interval, score_};
+  const EventContext context{prepared_->model, time, interval, score_};
   for (const Alert& alert : alerts_.all()) {
     if (alert.change && !alert.id.empty())
-      events.push_back(make_event(observations(), alerts_, alert, occasion));
+      events.push_back(make_event(observations(), alerts_, alert, context));
   }
   alerts_.finish_sample();
 }
@@ -202,7 +202,7 @@ void AssetMonitor::maintain(SensorSet sensors, std::vector<Event>& events) {
   publish(last_time().value_or(Time()), {}, events);
 }
 
-void AssetMonitor::stand_down(const std::string& reason, std::vector<Event>& events) {
+void AssetMonitor::suspend(const std::string& reason, std::vector<Event>& events) {
   for (Alert& alert : alerts_.all()) alerts_.clear(alert, reason);
   publish(last_time().value_or(Time()), {}, events);
   data_.forget_all();
@@ -232,9 +232,9 @@ void AssetMonitor::take_over(AssetMonitor& old, std::vector<Event>& events) {
   withdraw({});
   faults_.take_over(old.faults_, rebaselined);
   for (Alert& alert : old.alerts_.all()) {
-    std::optional<Alert> carried = carried_over(recollect(alert, from), model());
+    std::optional<Alert> carried = carried_over(snapshot_of(alert, from), model());
     if (auto* fault = carried ? carried->as<SensorFault>() : nullptr) fault->earlier_offset = 0;
-    if (!carried || !recall(std::move(*carried)))
+    if (!carried || !restore_alert(std::move(*carried)))
       old.alerts_.clear(alert, "Its sensors are no longer watched.");
   }
   old.publish(last_time().value_or(Time()), {}, events);
@@ -251,7 +251,7 @@ void AssetMonitor::skip_to(SampleNumber next, Time last_time) {
   restart();
 }
 
-bool AssetMonitor::recall(Alert alert) {
+bool AssetMonitor::restore_alert(Alert alert) {
   const SensorSet sensors = alert.sensors();
   if (alert.is_on_instruments() &&
       std::ranges::any_of(sensors, [&](std::size_t i) { return alerts_.is_withdrawn(i); }))

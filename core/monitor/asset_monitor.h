@@ -21,16 +21,16 @@ class AssetMonitor {
   void check_silence(Duration quiet, Duration limit, std::vector<Event>& events);
   void begin_rebaseline(std::size_t sensor, std::vector<Event>& events);
   void maintain(SensorSet sensors, std::vector<Event>& events);
-  void stand_down(const std::string& reason, std::vector<Event>& events);
+  void suspend(const std::string& reason, std::vector<Event>& events);
 
   // Goes on from another model's monitor. Alerts that this model cannot follow are cleared there.
   void take_over(AssetMonitor& old, std::vector<Event>& events);
 
   void skip_to(SampleNumber next, Time last_time);
-  bool recall(Alert alert);
-  void excuse_silence(bool is_excused) { timing_.excuse_gap(is_excused); }
+  bool restore_alert(Alert alert);
+  void suppress_silence(bool is_excused) { timing_.excuse_gap(is_excused); }
 
-  Textbook textbook() { return faults_.textbook(); }
+  PcaStatistics pca_statistics() { return faults_.pca_statistics(); }
 
   [[nodiscard]] Observations observations() { return faults_.observations(); }
   [[nodiscard]] const AlertSet& alerts() const { return alerts_; }

@@ -14,22 +14,22 @@ namespace eigenwatch {
 // sensor's readings are replaced by estimates, so that its fault is not learnt.
 class CandidateTrainer {
  public:
-  struct Lesson {
+  struct Plan {
     std::size_t samples = 0;
     double forget = 0;
     bool accept_all = false;                     // a person has said that what the asset does now is normal
     std::optional<std::size_t> accepted_sensor;  // and that this accused sensor is, too
   };
 
-  CandidateTrainer(const std::shared_ptr<const Model>& prior, Lesson lesson);
+  CandidateTrainer(const std::shared_ptr<const Model>& prior, Plan plan);
 
   // Call with each sample, after the monitor has taken it. A fault begins before its alert, so samples count
   // only once those after them have raised none.
   void observe(const Sample& sample, const Monitor& monitor);
 
-  [[nodiscard]] const Lesson& lesson() const { return lesson_; }
+  [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] std::size_t gathered() const { return trainer_.rows(); }
-  [[nodiscard]] bool is_ready() const { return gathered() >= lesson_.samples; }
+  [[nodiscard]] bool is_ready() const { return gathered() >= plan_.samples; }
   [[nodiscard]] Model finish() const { return trainer_.finish(); }
 
   // Whether the last sample was left out, for a warning on the process or on the asset's data.
@@ -42,7 +42,7 @@ class CandidateTrainer {
  private:
   void replace_accused(const Monitor& monitor, std::span<double> sample) const;
 
-  Lesson lesson_;
+  Plan plan_;
   Trainer trainer_;
   std::vector<Time> times_;  // a ring of the samples on probation
   std::vector<double> values_;

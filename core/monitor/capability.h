@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/monitor/prepared.h"
+#include "core/monitor/prepared_model.h"
 
 namespace eigenwatch {
 

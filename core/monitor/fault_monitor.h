@@ -39,7 +39,7 @@ class FaultMonitor {
 
   [[nodiscard]] Observations observations();
   [[nodiscard]] const SampleScorer& scorer() const { return scorer_; }
-  Textbook textbook() { return scorer_.textbook(data_.clean()); }
+  PcaStatistics pca_statistics() { return scorer_.pca_statistics(data_.clean()); }
 
   // These touch only this class's parts of the state. Restore the alerts first.
   void save(MonitorState& state) const;
@@ -64,7 +64,7 @@ class FaultMonitor {
   JumpChart jumps_;
   RelationsChart relations_;
   std::vector<std::unique_ptr<ChartBank>> banks_;  // for each mode, once the asset has been in it
-  AssetAlerts asset_;
+  ProcessAlerts asset_;
 
   float score_ = 0;
   std::uint64_t revision_ = 0;  // of the alerts, when the next two were noted

@@ -7,8 +7,8 @@
 #include "core/diagnose/estimate.h"
 #include "core/diagnose/tracking.h"
 #include "core/error.h"
+#include "core/monitor/alert_snapshot.h"
 #include "core/monitor/asset_monitor.h"
-#include "core/monitor/recollection.h"
 #include "core/text.h"
 #include "core/tuning.h"
 
@@ -35,7 +35,7 @@ Health health_of(const AssetMonitor& parts, const PreparedMode& mode, std::size_
   if (is_named(true)) return Health::kFaulty;
   if (is_named(false)) return Health::kSuspect;
   if (role != Role::kChecked || !mode.is_corroborated(sensor)) return Health::kUnchecked;
-  return evidence > tuning::kCalmScore ? Health::kStrained : Health::kSound;
+  return evidence > tuning::kCalmScore ? Health::kNearLimit : Health::kHealthy;
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ Assessment Monitor::step(const Sample& sample) {
 
 void Monitor::tick(Duration quiet) { parts_->check_silence(quiet, silence_limit(), events_); }
 
-void Monitor::excuse_silence(bool excused) { parts_->excuse_silence(excused); }
+void Monitor::suppress_silence(bool excused) { parts_->suppress_silence(excused); }
 
 void Monitor::adopt(const std::shared_ptr<const PreparedModel>& model) {
   auto next = std::make_unique<AssetMonitor>(parts_->alerts().asset(), required(model));
@@ -93,9 +93,9 @@ void Monitor::maintain(SensorSet sensors) {
   parts_->maintain(std::move(sensors), events_);
 }
 
-void Monitor::stand_down(const std::string& reason) { parts_->stand_down(reason, events_); }
+void Monitor::suspend(const std::string& reason) { parts_->suspend(reason, events_); }
 
-Textbook Monitor::textbook() { return parts_->textbook(); }
+PcaStatistics Monitor::pca_statistics() { return parts_->pca_statistics(); }
 
 Validated Monitor::validated(std::size_t sensor) const {
   require_sensor(sensor);
@@ -163,7 +163,7 @@ Learnable Monitor::learnable() const {
   return result;
 }
 
-Suspect Monitor::stand_in(std::size_t sensor) const {
+Suspect Monitor::healthy_estimate(std::size_t sensor) const {
   require_sensor(sensor);
   const Observations seen = parts_->observations();
   Suspect result = assess(seen, parts_->alerts(), sensor);
@@ -200,16 +200,16 @@ void Monitor::restore(MonitorState saved) {
 
 void Monitor::skip_to(SampleNumber next, Time last_time) { parts_->skip_to(next, last_time); }
 
-bool Monitor::recall(const Recollection& recollection) {
-  std::optional<Alert> alert = carried_over(recollection, model());
-  return alert && parts_->recall(std::move(*alert));
+bool Monitor::restore_alert(const AlertSnapshot& snapshot) {
+  std::optional<Alert> alert = carried_over(snapshot, model());
+  return alert && parts_->restore_alert(std::move(*alert));
 }
 
-std::optional<Recollection> Monitor::recollect(const std::string& id) const {
+std::optional<AlertSnapshot> Monitor::snapshot_of(const std::string& id) const {
   const std::list<Alert>& alerts = parts_->alerts().all();
   const auto alert = std::ranges::find(alerts, id, &Alert::id);
   if (alert == alerts.end()) return std::nullopt;
-  return eigenwatch::recollect(*alert, model());
+  return eigenwatch::snapshot_of(*alert, model());
 }
 
 }  // namespace eigenwatch

@@ -7,13 +7,13 @@
 
 #include "core/alert/event.h"
 #include "core/align/sample.h"
-#include "core/monitor/prepared.h"
+#include "core/monitor/prepared_model.h"
 
 namespace eigenwatch {
 
 class AssetMonitor;
 struct MonitorState;
-struct Recollection;
+struct AlertSnapshot;
 
 enum class Activity { kRunning, kStopped, kChangingMode, kUnknownMode };
 template <>
@@ -36,12 +36,12 @@ struct Validated {
 };
 
 enum class Health {
-  kFaulty,    // an alert holds it to be
-  kSuspect,   // an alert mentions it
-  kStrained,  // near or past its limit, with no alert
+  kFaulty,     // an alert holds it to be
+  kSuspect,    // an alert mentions it
+  kNearLimit,  // near or past its limit, with no alert
   kMaintenance,
   kRebaselining,
-  kSound,
+  kHealthy,
   kUnchecked,  // the others cannot tell
   kRetired,
 };
@@ -53,7 +53,7 @@ inline constexpr auto kNames<Health> = std::to_array<std::string_view>({"faulty"
 struct SensorState {
   Suspect now;
   float evidence = 0;  // against it, where 1 is the limit
-  Health health = Health::kSound;
+  Health health = Health::kHealthy;
 
   // Its sustained offset from what the model implies, in its own units. NaN where unknown.
   double offset = kNoValue;
@@ -97,7 +97,7 @@ class Monitor {
   void tick(Duration quiet);
 
   // Says that the present silence is reported elsewhere, as that of a whole input.
-  void excuse_silence(bool excused);
+  void suppress_silence(bool excused);
 
   void set_silence_limit(std::optional<Duration> limit) { silence_limit_ = limit; }
 
@@ -111,13 +111,13 @@ class Monitor {
   void maintain(SensorSet sensors);
 
   // Clears every alert, and drops the evidence, as when the whole asset goes out for maintenance.
-  void stand_down(const std::string& reason);
+  void suspend(const std::string& reason);
 
   // Events since the caller last emptied this.
   std::vector<Event>& events() { return events_; }
 
   // Of the last sample.
-  Textbook textbook();
+  PcaStatistics pca_statistics();
   [[nodiscard]] Validated validated(std::size_t sensor) const;
   [[nodiscard]] std::vector<SensorState> sensors() const;
   [[nodiscard]] SensorSet missing() const;
@@ -125,7 +125,7 @@ class Monitor {
   [[nodiscard]] Learnable learnable() const;
 
   // What the sensor would read if it were healthy, even where that is too unsure for validated().
-  [[nodiscard]] Suspect stand_in(std::size_t sensor) const;
+  [[nodiscard]] Suspect healthy_estimate(std::size_t sensor) const;
 
   [[nodiscard]] std::size_t open_alerts() const;
   [[nodiscard]] bool is_silent() const;
@@ -149,10 +149,10 @@ class Monitor {
   void skip_to(SampleNumber next, Time last_time);
 
   // Lets the alert stand again, with no event. Returns false if this model cannot follow it.
-  bool recall(const Recollection& recollection);
+  bool restore_alert(const AlertSnapshot& snapshot);
 
   // Null unless that alert stands.
-  [[nodiscard]] std::optional<Recollection> recollect(const std::string& id) const;
+  [[nodiscard]] std::optional<AlertSnapshot> snapshot_of(const std::string& id) const;
 
  private:
   void require_sensor(std::size_t sensor) const;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/alert/asset_alerts.h"
+#include "core/alert/process_alerts.h"
 #include "core/alert/timing_alerts.h"
 #include "core/detect/mode_tracker.h"
 #include "core/detect/relations_chart.h"
@@ -23,7 +23,7 @@ struct MonitorState {
   JumpChart::State jumps;
   RelationsChart::State relations;
   std::vector<std::optional<ChartBank::State>> charts;  // for each mode
-  AssetAlerts::State asset;
+  ProcessAlerts::State asset;
   AlertSet::State alerts;
   std::vector<Rebaselining> rebaselining;
 };

@@ -10,7 +10,7 @@
 namespace eigenwatch {
 
 // The ways in which real plants differ from a textbook's. Each is off at 0.
-struct Realism {
+struct RealismOptions {
   double season = 0;       // how far the ambient temperature swings over a year, in its standard deviations
   double year = 8760;      // in samples
   double ageing = 0;       // how far each sensor wanders in a year, in its standard deviations
@@ -38,7 +38,7 @@ class Plant {
   void set_leak(double leak) { leak_ = leak; }
 
   // The year begins in midwinter.
-  void set_realism(const Realism& realism) { realism_ = realism; }
+  void set_realism(const RealismOptions& realism) { realism_ = realism; }
 
   const std::vector<double>& next();
 
@@ -61,7 +61,7 @@ class Plant {
   std::vector<Instrument> sensors_;
   std::vector<double> causes_;  // ambient and supply, then each unit's load
   std::vector<double> readings_;
-  Realism realism_;
+  RealismOptions realism_;
   double sample_ = 0;
   double load_ = 0;
   double leak_ = 0;

@@ -9,7 +9,7 @@
 #include "core/parallel.h"
 #include "core/residual/chart_models.h"
 #include "core/statistics.h"
-#include "core/train/tail.h"
+#include "core/train/tail_model.h"
 #include "core/tuning.h"
 
 namespace eigenwatch {

@@ -12,7 +12,7 @@
 #include "core/statistics.h"
 #include "core/train/folds.h"
 #include "core/train/regions.h"
-#include "core/train/tail.h"
+#include "core/train/tail_model.h"
 #include "core/tuning.h"
 
 namespace eigenwatch {

@@ -19,7 +19,7 @@ struct PlausibleRange {
   double low = 0;
   double high = 0;
 
-  [[nodiscard]] bool holds(double reading) const { return reading >= low && reading <= high; }
+  [[nodiscard]] bool contains(double reading) const { return reading >= low && reading <= high; }
 };
 PlausibleRange plausible_range(std::vector<double> readings);
 

@@ -11,11 +11,11 @@
 #include "core/reading.h"
 #include "core/statistics.h"
 #include "core/text.h"
-#include "core/train/advice.h"
 #include "core/train/clustering.h"
-#include "core/train/completion.h"
+#include "core/train/imputation.h"
 #include "core/train/mode_fit.h"
 #include "core/train/outliers.h"
+#include "core/train/training_notes.h"
 #include "core/train/update.h"
 #include "core/tuning.h"
 

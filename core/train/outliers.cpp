@@ -11,8 +11,8 @@
 #include "core/residual/reconstruction.h"
 #include "core/statistics.h"
 #include "core/text.h"
-#include "core/train/completion.h"
 #include "core/train/folds.h"
+#include "core/train/imputation.h"
 #include "core/tuning.h"
 
 namespace eigenwatch {
@@ -71,28 +71,28 @@ std::vector<Span> frozen_stretches(const TrainingSet& set) {
 
 // A hold far longer than all of the column's others. Two such are a habit.
 std::vector<Span> stuck_stretches(const TrainingSet& set, Index column) {
-  std::vector<Span> holds = set.holds(column);
+  std::vector<Span> holds = set.constant_runs(column);
   std::ranges::sort(holds, std::greater(), &Span::count);
   const Index usual = holds.size() > 1 ? holds[1].count : 1;
-  std::erase_if(holds, [&](const Span& hold) {
+  std::erase_if(holds, [&](const Span& run) {
     // One that fills most of the log is its habit too, unless the sensor never came back.
     const bool is_habit =
-        hold.count * 2 > set.rows() && (hold.end() < set.rows() || hold.first < tuning::kLeastStuck);
+        run.count * 2 > set.rows() && (run.end() < set.rows() || run.first < tuning::kLeastStuck);
     // Several readings at exactly zero are a stop, which clustering deals with. One alone has failed.
-    const auto zeros = set.values.middleRows(hold.first, hold.count).array() == 0;
+    const auto zeros = set.values.middleRows(run.first, run.count).array() == 0;
     const auto is_stop = [&] {
-      return set.values(hold.first, column) == 0 &&
+      return set.values(run.first, column) == 0 &&
              (zeros.colwise().all() && (set.values.array() != 0).colwise().any()).count() > 1;
     };
-    return hold.count < std::max(tuning::kLeastStuck, 10 * usual) || is_habit || is_stop();
+    return run.count < std::max(tuning::kLeastStuck, 10 * usual) || is_habit || is_stop();
   });
   return holds;
 }
 
 // One sensor came to rest just as another started, as when a standby pump takes over. A probe dies alone.
-bool is_handover(const Span& hold, const std::vector<std::vector<Span>>& holds) {
+bool is_handover(const Span& run, const std::vector<std::vector<Span>>& holds) {
   const auto adjoins = [&](const Span& other) {
-    return std::min(std::abs(other.end() - hold.first), std::abs(hold.end() - other.first)) <=
+    return std::min(std::abs(other.end() - run.first), std::abs(run.end() - other.first)) <=
            tuning::kSameOnset;
   };
   return std::ranges::any_of(holds, [&](const auto& column) { return std::ranges::any_of(column, adjoins); });
@@ -141,7 +141,7 @@ Outlying find_outlying(const TrainingSet& set, const Vector& unit, std::size_t t
     std::vector<float> sizes(residual.begin(), residual.end());
     constexpr double kUpperQuartileOfNormal = 1.15;
     // A coarse sensor can sit on one value most of the time, so its quartile says too little.
-    const bool coarse = set.holds(column).size() * 20 > sizes.size() || unit[column] == 0;
+    const bool coarse = set.constant_runs(column).size() * 20 > sizes.size() || unit[column] == 0;
     const double spread = std::max(quantile(sizes, 0.75) / kUpperQuartileOfNormal, coarse ? 1.0 : 0.1);
     limits[column] = static_cast<float>(tuning::kOutlying * spread);
     tail_ends[column] = static_cast<float>(tuning::kBeyondTail * quantile(sizes, 0.97));
@@ -243,7 +243,7 @@ bool remove_bad_data(TrainingSet& set, const std::vector<Sensor>& sensors, const
   for (Index row = 0; row < set.rows(); ++row) {
     for (Index column = 0; column < set.columns(); ++column) {
       const double reading = set.values(row, column);
-      if (ranges[column].holds(reading) || is_missing(reading) || !sensors[column].related()) continue;
+      if (ranges[column].contains(reading) || is_missing(reading) || !sensors[column].related()) continue;
       removal.reading(row, column);
       names.insert(sensors[column].name);
       ++impossible;

@@ -8,7 +8,7 @@
 #include "core/parallel.h"
 #include "core/statistics.h"
 #include "core/text.h"
-#include "core/train/tail.h"
+#include "core/train/tail_model.h"
 #include "core/tuning.h"
 
 namespace eigenwatch {
@@ -88,7 +88,7 @@ void fit_components(const Rows& rows, const std::vector<Span>& blocks, const Fol
     fit.retain(std::min(pca.components(), fit.rank()));
     Vector work;
     for (Index row = blocks[b].first; row < blocks[b].end(); ++row) {
-      const Textbook statistics =
+      const PcaStatistics statistics =
           fit.statistics({rows.row(row).data(), static_cast<std::size_t>(rows.cols())}, work);
       t2[row] = static_cast<float>(std::min(statistics.t2, 1e12));
       spe[row] = static_cast<float>(std::min(statistics.spe, 1e12));
@@ -96,13 +96,13 @@ void fit_components(const Rows& rows, const std::vector<Span>& blocks, const Fol
   });
   mode.stability = stabilities.rowwise().minCoeff().cwiseMin(1.0);
   const Target rate{options.false_alarm_rate / 2};
-  const Textbook closed = closed_form_limits(pca, rate.rate);
+  const PcaStatistics closed = closed_form_limits(pca, rate.rate);
   // A few wild rows must not set a limit that nothing will ever reach.
   const auto limit = [&](const std::vector<float>& values, double closed_limit) {
     const double usual = std::max<double>(closed_limit, median(values));
     return std::min(upper_limit(values, rate), tuning::kMostTextbookLimit * usual);
   };
-  mode.textbook_limits = {limit(t2, closed.t2), limit(spe, closed.spe)};
+  mode.pca_statistics_limits = {limit(t2, closed.t2), limit(spe, closed.spe)};
 }
 
 }  // namespace eigenwatch

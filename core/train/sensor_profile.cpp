@@ -6,7 +6,7 @@
 #include <set>
 
 #include "core/statistics.h"
-#include "core/train/tail.h"
+#include "core/train/tail_model.h"
 #include "core/tuning.h"
 
 namespace eigenwatch {
@@ -20,12 +20,12 @@ double autocorrelation(const Eigen::Ref<const Vector>& values, Index lag) {
 }
 
 void learn_stillness(const TrainingSet& set, Index sensor, SensorProfile& profile) {
-  const std::vector<Span> holds = set.holds(sensor);
-  const auto value_of = [&](const Span& hold) { return set.values(hold.first, sensor); };
+  const std::vector<Span> holds = set.constant_runs(sensor);
+  const auto value_of = [&](const Span& run) { return set.values(run.first, sensor); };
   const auto longest_apart_from = [&](std::optional<double> value) {
     Index longest = 1;
-    for (const Span& hold : holds) {
-      if (value_of(hold) != value) longest = std::max(longest, hold.count);
+    for (const Span& run : holds) {
+      if (value_of(run) != value) longest = std::max(longest, run.count);
     }
     return longest;
   };
@@ -36,7 +36,7 @@ void learn_stillness(const TrainingSet& set, Index sensor, SensorProfile& profil
     const double candidate = value_of(*std::ranges::max_element(holds, {}, &Span::count));
     const Index elsewhere = longest_apart_from(candidate);
     const auto visits =
-        std::ranges::count_if(holds, [&](const Span& hold) { return value_of(hold) == candidate; });
+        std::ranges::count_if(holds, [&](const Span& run) { return value_of(run) == candidate; });
     if (longest >= 3 * elsewhere + 2 && (visits > 1 || holds.back().end() < set.rows())) {
       profile.rests_at = candidate;
       longest = elsewhere;
@@ -52,12 +52,12 @@ void learn_stillness(const TrainingSet& set, Index sensor, SensorProfile& profil
   double repeats = 0;
   std::set<double> dwelt_at;
   double dwelling = 0;
-  for (const Span& hold : holds) {
-    if (value_of(hold) == profile.rests_at && is_end_stop) continue;
-    repeats += static_cast<double>(hold.count - 1) / static_cast<double>(set.rows());
-    if (hold.count < tuning::kDwell) continue;
-    dwelling += static_cast<double>(hold.count) / static_cast<double>(set.rows());
-    dwelt_at.insert(value_of(hold));
+  for (const Span& run : holds) {
+    if (value_of(run) == profile.rests_at && is_end_stop) continue;
+    repeats += static_cast<double>(run.count - 1) / static_cast<double>(set.rows());
+    if (run.count < tuning::kDwell) continue;
+    dwelling += static_cast<double>(run.count) / static_cast<double>(set.rows());
+    dwelt_at.insert(value_of(run));
   }
   const double margin = tuning::kStillMargin + tuning::kCoarseMargin * repeats;
   const double limit = std::max(margin * static_cast<double>(longest) + 2, tuning::kLeastStillLimit);

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/model/running.h"
+#include "core/model/running_gate.h"
 #include "core/train/reservoir.h"
 #include "core/train/stream_factor.h"
 

@@ -26,7 +26,7 @@ std::vector<double> TrainingSet::known(Index column) const {
   return readings;
 }
 
-std::vector<Span> TrainingSet::holds(Index column) const {
+std::vector<Span> TrainingSet::constant_runs(Index column) const {
   std::vector<Span> found;
   for (Index row = 1; row < rows(); ++row) {
     if (values(row, column) != values(row - 1, column)) continue;

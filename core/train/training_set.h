@@ -31,7 +31,7 @@ struct TrainingSet {
   [[nodiscard]] std::vector<double> known(Index column) const;
 
   // The stretches over which one column repeats a value, each of two rows or more.
-  [[nodiscard]] std::vector<Span> holds(Index column) const;
+  [[nodiscard]] std::vector<Span> constant_runs(Index column) const;
 };
 
 // Cuts `rows` into `count` nearly equal spans.

@@ -5,22 +5,22 @@
 
 #include "core/error.h"
 #include "core/train/revision.h"
-#include "daemon/journal.h"
+#include "daemon/log.h"
 
 namespace eigenwatch {
 namespace {
 
-// A candidate remembers as many rows as the approved model had, or this many lessons if that is more.
-constexpr double kLeastLessonsKept = 5;
+// A candidate remembers as many rows as the approved model had, or this many plans if that is more.
+constexpr double kLeastRunsKept = 5;
 
-// So many assets can each start a lesson as often as they are allowed to. More take turns.
-constexpr int kLessonsAtOnce = 60;
+// So many assets can each start a plan as often as they are allowed to. More take turns.
+constexpr int kRunsAtOnce = 60;
 constexpr std::chrono::seconds kLongestSpacing{10};
 
 }  // namespace
 
 const std::shared_ptr<const Model>& Adaptation::prior() const {
-  return (candidate_ ? candidate_->model : office_.in_service()).stored->model;
+  return (candidate_ ? candidate_->model : model_manager_.in_service()).stored->model;
 }
 
 void Adaptation::observe(const Sample& sample, const Monitor& monitor, SteadyTime now) {
@@ -30,14 +30,14 @@ void Adaptation::observe(const Sample& sample, const Monitor& monitor, SteadyTim
     // What a person accepted waits, unchanged, for a person to promote it.
     if (adapt.samples == 0 || now < next_start_ || (candidate_ && candidate_->accepted)) return;
     if (!std::exchange(has_turn_, true))
-      next_start_ =
-          workshop_.book_lesson(now, std::min<Duration>(adapt.every / kLessonsAtOnce, kLongestSpacing));
+      next_start_ = training_executor_.schedule_run(
+          now, std::min<Duration>(adapt.every / kRunsAtOnce, kLongestSpacing));
     if (now < next_start_) return;
     has_turn_ = false;
-    const auto lesson = static_cast<double>(adapt.samples);
-    const double kept = std::max(office_.approved()->rows(), kLeastLessonsKept * lesson) - lesson;
+    const auto plan = static_cast<double>(adapt.samples);
+    const double kept = std::max(model_manager_.approved()->rows(), kLeastRunsKept * plan) - plan;
     trainer_ = std::make_shared<CandidateTrainer>(
-        prior(), CandidateTrainer::Lesson{adapt.samples, std::max(1 - kept / prior()->rows(), 0.0)});
+        prior(), CandidateTrainer::Plan{adapt.samples, std::max(1 - kept / prior()->rows(), 0.0)});
     next_start_ = now + adapt.every;
   }
   trainer_->observe(sample, monitor);
@@ -46,15 +46,15 @@ void Adaptation::observe(const Sample& sample, const Monitor& monitor, SteadyTim
 
 void Adaptation::fit_if_ready() {
   if (!trainer_->is_ready()) return;
-  fitting_ = workshop_.submit([trainer = std::shared_ptr<const CandidateTrainer>(trainer_),
-                               approved = office_.approved(), name = settings_.name] {
+  fitting_ = training_executor_.submit([trainer = std::shared_ptr<const CandidateTrainer>(trainer_),
+                                        approved = model_manager_.approved(), name = settings_.name] {
     Model model = trainer->finish();
     model.provenance.sources = {"live messages of " + name};
     model.provenance.settings =
-        trainer->lesson().accept_all ? "accepted as the new normal" : "samples judged normal";
-    const ReadyModel ready(encode_model(std::move(model)));
+        trainer->plan().accept_all ? "accepted as the new normal" : "samples judged normal";
+    const LoadedModel ready(encode_model(std::move(model)));
     return Candidate{ready, measure_drift(PreparedModel(approved), *ready.prepared),
-                     trainer->lesson().accept_all, trainer->lesson().accepted_sensor};
+                     trainer->plan().accept_all, trainer->plan().accepted_sensor};
   });
 }
 
@@ -63,7 +63,7 @@ void Adaptation::accept(std::size_t samples, std::optional<std::size_t> sensor) 
   // If these samples join an existing mode, they must weigh enough to move it.
   const double forget = std::max(1 - static_cast<double>(samples) / prior()->rows(), 0.0);
   trainer_ =
-      std::make_shared<CandidateTrainer>(prior(), CandidateTrainer::Lesson{samples, forget, true, sensor});
+      std::make_shared<CandidateTrainer>(prior(), CandidateTrainer::Plan{samples, forget, true, sensor});
 }
 
 bool Adaptation::collect() {
@@ -71,12 +71,12 @@ bool Adaptation::collect() {
   trainer_.reset();
   try {
     candidate_ = fitting_.get();
-    trouble_.clear();
+    problem_.clear();
     return true;
   } catch (const Error& error) {
-    if (trouble_ != error.what())
+    if (problem_ != error.what())
       log_warning(fmt::format("{}: no new candidate: {}", settings_.name, error.what()));
-    trouble_ = error.what();
+    problem_ = error.what();
     return false;
   }
 }
@@ -94,7 +94,7 @@ Checkpoint::Adapting Adaptation::save() const {
              candidate_->accepted,
              {.accepted_sensor = candidate_->accepted_sensor}};
   if (trainer_) {
-    saved.lesson = trainer_->lesson();
+    saved.plan = trainer_->plan();
     saved.gathered = trainer_->state();
   }
   return saved;
@@ -102,19 +102,19 @@ Checkpoint::Adapting Adaptation::save() const {
 
 void Adaptation::restore(Checkpoint::Adapting saved) {
   if (!saved.candidate.empty()) {
-    const ReadyModel model(decode_model(std::move(saved.candidate), "the checkpoint's candidate"));
-    candidate_ = {model, measure_drift(PreparedModel(office_.approved()), *model.prepared), saved.accepted,
-                  saved.lesson.accepted_sensor};
+    const LoadedModel model(decode_model(std::move(saved.candidate), "the checkpoint's candidate"));
+    candidate_ = {model, measure_drift(PreparedModel(model_manager_.approved()), *model.prepared),
+                  saved.accepted, saved.plan.accepted_sensor};
   }
   if (!saved.gathered) return;
-  trainer_ = std::make_shared<CandidateTrainer>(prior(), saved.lesson);
+  trainer_ = std::make_shared<CandidateTrainer>(prior(), saved.plan);
   trainer_->restore(std::move(*saved.gathered));
   fit_if_ready();
 }
 
 void Adaptation::restore_rebaselined(Checkpoint::Adapting saved, std::size_t sensor, double shift) {
   // A candidate that was taught this sensor's offset has it already.
-  if (saved.lesson.accepted_sensor == sensor) return;
+  if (saved.plan.accepted_sensor == sensor) return;
   if (!saved.candidate.empty()) {
     Model revised = revision_of(*decode_model(std::move(saved.candidate), "the candidate").model);
     rebaseline(revised, sensor, shift);
@@ -138,11 +138,11 @@ Json Adaptation::status() const {
   }
   if (trainer_) {
     status["gathering"] = {{"samples", trainer_->gathered()},
-                           {"of", trainer_->lesson().samples},
-                           {"accepted", trainer_->lesson().accept_all},
+                           {"of", trainer_->plan().samples},
+                           {"accepted", trainer_->plan().accept_all},
                            {"paused", trainer_->is_paused()}};
   }
-  if (!trouble_.empty()) status["trouble"] = trouble_;
+  if (!problem_.empty()) status["trouble"] = problem_;
   return status;
 }
 

@@ -6,8 +6,8 @@
 
 #include "core/monitor/candidate_trainer.h"
 #include "core/monitor/model_drift.h"
-#include "daemon/asset/model_office.h"
-#include "daemon/asset/workshop.h"
+#include "daemon/asset/model_manager.h"
+#include "daemon/asset/training_executor.h"
 #include "daemon/clock.h"
 #include "io/json.h"
 #include "store/checkpoint.h"
@@ -15,7 +15,7 @@
 namespace eigenwatch {
 
 struct Candidate {
-  ReadyModel model;
+  LoadedModel model;
   Drift drift;            // from the approved model
   bool accepted = false;  // it learnt what a person called the new normal
   std::optional<std::size_t> accepted_sensor;
@@ -24,8 +24,9 @@ struct Candidate {
 // Keeps a candidate model up with an asset's normal running. It never touches the model in service.
 class Adaptation {
  public:
-  Adaptation(const AssetSettings& settings, const ModelOffice& office, Workshop& workshop)
-      : settings_(settings), office_(office), workshop_(workshop) {}
+  Adaptation(const AssetSettings& settings, const ModelManager& model_manager,
+             TrainingExecutor& training_executor)
+      : settings_(settings), model_manager_(model_manager), training_executor_(training_executor) {}
 
   void observe(const Sample& sample, const Monitor& monitor, SteadyTime now);
 
@@ -53,14 +54,14 @@ class Adaptation {
   [[nodiscard]] const std::shared_ptr<const Model>& prior() const;
 
   const AssetSettings& settings_;
-  const ModelOffice& office_;
-  Workshop& workshop_;
+  const ModelManager& model_manager_;
+  TrainingExecutor& training_executor_;
   std::shared_ptr<CandidateTrainer> trainer_;  // shared with the fit, which only reads it
   std::future<Candidate> fitting_;
   std::optional<Candidate> candidate_;
   SteadyTime next_start_;
-  bool has_turn_ = false;  // then `next_start_` is booked with the workshop
-  std::string trouble_;    // why the last fit failed
+  bool has_turn_ = false;  // then `next_start_` is booked with the training executor
+  std::string problem_;    // why the last fit failed
 };
 
 }  // namespace eigenwatch

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/model/bare_model.h"
+#include "core/model/raw_checks_model.h"
 #include "core/text.h"
 
 namespace eigenwatch {
@@ -14,9 +14,9 @@ void LiveAsset::add_slot(std::string name) {
     log_warning(settings_.name + ": unknown names had taken the place of its sensors, so it listens afresh.");
     slots_.clear();
     slots_told_ = 0;
-    learner_.reset();
-    opening_ = {};
-    if (monitor_) services_.expect(settings_.name, model()->known_names(), false);
+    initial_trainer_.reset();
+    probe_ = {};
+    if (monitor_) context_.expect(settings_.name, model()->known_names(), false);
   } else if (slots_told_++ == slots_.size()) {
     slots_.push_back(std::move(name));
   }
@@ -27,7 +27,7 @@ void LiveAsset::add_slot(std::string name) {
 void LiveAsset::arrange_slots() {
   Selection places;
   for (const std::string& slot : slots_) places.push_back(monitor_->model().find_sensor(slot));
-  arranger_ = Arranger(std::move(places));
+  column_mapper_ = ColumnMapper(std::move(places));
   slots_changed_ = false;
 }
 
@@ -40,9 +40,9 @@ void LiveAsset::take(Readings readings, SteadyTime now) {
   last_arrival_ = now;
   changed_ = true;
   if (!monitor_ && is_paused_) return;
-  if (!monitor_) return office_.is_damaged() ? await_raw_checks(readings) : learn(readings);
+  if (!monitor_) return model_manager_.is_damaged() ? await_raw_checks(readings) : learn(readings);
   if (slots_changed_) arrange_slots();
-  arranger_.arrange(readings);
+  column_mapper_.map_columns(readings);
   if (!readings.values.empty()) aligner_->push(readings);
   if (aligner_->late() > late_) {
     count_late(aligner_->late() - late_);
@@ -55,7 +55,7 @@ void LiveAsset::count_late(std::uint64_t count) {
   if (!std::exchange(has_mentioned_late_, true))
     log_warning(fmt::format("{}: skipped a message that is late or was sent before; more are only counted.",
                             settings_.name));
-  services_.metrics.rejected(Rejection::kLate).Increment(static_cast<double>(count));
+  context_.metrics.rejected(Rejection::kLate).Increment(static_cast<double>(count));
 }
 
 void LiveAsset::score(const Sample& sample) {
@@ -66,30 +66,32 @@ void LiveAsset::score(const Sample& sample) {
   changed_ = true;
   activity_ = assessment.activity;
   trend_->add(sample, assessment, monitor_->excluded());
-  if (!monitor_->events().empty()) announce_events();
-  onsets_.pass([&](const OnsetWatch::Subject& subject) { keep_onset(subject); });
-  if (assessment.score > meters_.peak.load(std::memory_order_relaxed)) meters_.peak = assessment.score;
-  if (assessment.anomalous) meters_.anomalous.Increment();
-  meters_.score.Set(assessment.score);
-  meters_.last_sample.Set(to_seconds(sample.time.time_since_epoch()));
-  meters_.samples.Increment();
+  if (!monitor_->events().empty()) record_events();
+  alert_trends_.pass([&](const AlertTrendScheduler::Subject& subject) { save_alert_trend(subject); });
+  if (assessment.score > asset_metrics_.peak.load(std::memory_order_relaxed))
+    asset_metrics_.peak = assessment.score;
+  if (assessment.anomalous) asset_metrics_.anomalous.Increment();
+  asset_metrics_.score.Set(assessment.score);
+  asset_metrics_.last_sample.Set(to_seconds(sample.time.time_since_epoch()));
+  asset_metrics_.samples.Increment();
   if (settings_.publish_values && !is_paused_) publish_values(sample.time);
-  if (office_.in_service() && maintenance_.empty()) adaptation_.observe(sample, *monitor_, last_arrival_);
+  if (model_manager_.in_service() && maintenance_.empty())
+    adaptation_.observe(sample, *monitor_, last_arrival_);
 }
 
-void LiveAsset::announce_events() {
+void LiveAsset::record_events() {
   for (Event& event : monitor_->events()) {
-    Resumption resumption{.next_sample = monitor_->next_sample(), .last_sample = monitor_->last_time()};
-    if (event.change != Change::kCleared) resumption.alert = monitor_->recollect(event.id);
-    if (const OnsetWatch::Subject* subject = onsets_.note(event)) keep_onset(*subject);
-    services_.scribe.announce(std::move(event), std::move(resumption));
+    ResumeState resume_state{.next_sample = monitor_->next_sample(), .last_sample = monitor_->last_time()};
+    if (event.change != Change::kCleared) resume_state.alert = monitor_->snapshot_of(event.id);
+    if (const AlertTrendScheduler::Subject* subject = alert_trends_.note(event)) save_alert_trend(*subject);
+    context_.recorder.record_event(std::move(event), std::move(resume_state));
     changed_ = true;
   }
   monitor_->events().clear();
 }
 
-void LiveAsset::keep_onset(const OnsetWatch::Subject& subject) const {
-  services_.keeper.keep_onset(monitor_->prepared(), trend_->leading_to(subject.onset), subject);
+void LiveAsset::save_alert_trend(const AlertTrendScheduler::Subject& subject) const {
+  context_.storage_writer.save_alert_trend(monitor_->prepared(), trend_->leading_to(subject.onset), subject);
 }
 
 void LiveAsset::publish_values(Time time) {
@@ -101,70 +103,71 @@ void LiveAsset::publish_values(Time time) {
     values.emplace_back(sensors[i].name, validated.value);
     if (validated.estimated) estimated.push_back(sensors[i].name);
   }
-  services_.scribe.publish(fmt::format("values/{}/validated", settings_.name),
-                           to_text({{"asset", settings_.name},
-                                    {"time", format_time(time)},
-                                    {"values", values},
-                                    {"estimated", estimated}}));
+  context_.recorder.publish(fmt::format("values/{}/validated", settings_.name),
+                            to_text({{"asset", settings_.name},
+                                     {"time", format_time(time)},
+                                     {"values", values},
+                                     {"estimated", estimated}}));
 }
 
 void LiveAsset::learn(const Readings& readings) {
-  if (!learner_) learner_.emplace(settings_, slots_, services_.workshop);
+  if (!initial_trainer_) initial_trainer_.emplace(settings_, slots_, context_.training_executor);
   try {
-    meters_.samples.Increment(static_cast<double>(learner_->add(readings)));
+    asset_metrics_.samples.Increment(static_cast<double>(initial_trainer_->add(readings)));
   } catch (const Error& error) {
-    learner_.reset();
+    initial_trainer_.reset();
     return complain_of_learning(error);
   }
-  if (learner_->is_done()) take_first_model();
+  if (initial_trainer_->is_done()) take_first_model();
 }
 
 void LiveAsset::await_raw_checks(const Readings& readings) {
-  opening_.add(readings);
-  if (!opening_.is_complete()) return;
-  const Opening opening = std::exchange(opening_, {});
+  probe_.add(readings);
+  if (!probe_.is_complete()) return;
+  const SchemaProbe probe = std::exchange(probe_, {});
   std::vector<std::string> names;
   std::vector<bool> lively;
-  for (std::size_t slot = 0; slot < opening.slots(); ++slot) {
-    if (!opening.is_heard(slot)) continue;
+  for (std::size_t slot = 0; slot < probe.slots(); ++slot) {
+    if (!probe.is_heard(slot)) continue;
     names.push_back(slots_[slot]);
-    lively.push_back(opening.is_lively(slot));
+    lively.push_back(probe.is_lively(slot));
   }
   absorbed_.clear();
-  watch_with(
-      std::make_shared<PreparedModel>(std::make_shared<Model>(bare_model(names, lively, opening.period()))));
+  watch_with(std::make_shared<PreparedModel>(
+      std::make_shared<Model>(raw_checks_model(names, lively, probe.period()))));
   take_up_alerts();
   apply_maintenance();
-  for (const Batch::Entry& entry : opening.readings().entries)
-    take(opening.readings().readings(entry), last_arrival_);
+  for (const Batch::Entry& entry : probe.readings().entries)
+    take(probe.readings().readings(entry), last_arrival_);
 }
 
-void LiveAsset::attend(SteadyTime now, bool input_drained) {
-  if (learner_ && learner_->is_done()) take_first_model();
+void LiveAsset::tick(SteadyTime now, bool input_drained) {
+  if (initial_trainer_ && initial_trainer_->is_done()) take_first_model();
   if (!maintenance_.empty()) end_expired_maintenance();
   if (!monitor_) return;
   if (adaptation_.collect()) take_candidate();
-  office_.shelve_if_due(now);
+  model_manager_.store_if_due(now);
   // By then the rest of the sample would have come, or the next one. History may be sent faster than life.
-  const Duration patience = std::max<Duration>(std::min(model()->period, pace_) * 3 / 2, 1s);
-  if (input_drained && aligner_->state().open && now - last_arrival_ > patience) aligner_->flush();
+  const Duration timeout = std::max<Duration>(std::min(model()->period, pace_) * 3 / 2, 1s);
+  if (input_drained && aligner_->state().open && now - last_arrival_ > timeout) aligner_->flush();
 }
 
 void LiveAsset::note_silence(Duration quiet, bool excused) {
   if (!monitor_ || is_paused_) return;
   if (!excused) aligner_->flush();
-  monitor_->excuse_silence(excused);
+  monitor_->suppress_silence(excused);
   monitor_->tick(quiet);
-  announce_events();
+  record_events();
 }
 
 bool LiveAsset::is_known_silent() const { return monitor_ && monitor_->is_silent(); }
 
 void LiveAsset::finish(SteadyTime deadline) {
-  if (learner_ && learner_->is_done(deadline)) take_first_model();
+  if (initial_trainer_ && initial_trainer_->is_done(deadline)) take_first_model();
   if (aligner_) aligner_->finish();
-  if (monitor_) onsets_.pass([&](const OnsetWatch::Subject& subject) { keep_onset(subject); }, true);
-  office_.shelve_if_due(SteadyTime::max());
+  if (monitor_)
+    alert_trends_.pass([&](const AlertTrendScheduler::Subject& subject) { save_alert_trend(subject); }, true);
+  model_manager_.store_if_due(SteadyTime::max());
 }
 
 }  // namespace eigenwatch

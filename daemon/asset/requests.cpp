@@ -13,19 +13,20 @@ LiveAsset& asset_named(const LiveAssets& assets, const std::string& name) {
 }
 
 std::string LiveAsset::act(Action& action) {
-  if (action.verb == Verb::kMaintain) return begin_maintenance(action);
-  if (action.verb == Verb::kRelease) return end_maintenance(action);
-  if (action.verb == Verb::kReload) {
-    if (!settings_.model && !office_.is_damaged())
+  if (action.type == ActionType::kMaintain) return begin_maintenance(action);
+  if (action.type == ActionType::kRelease) return end_maintenance(action);
+  if (action.type == ActionType::kReload) {
+    if (!settings_.model && !model_manager_.is_damaged())
       throw Error("{} learns its model, and has no file to reload", settings_.name);
-    ModelFiles files;
+    ModelCache files;
     return reload(files, action.by, true);
   }
-  if (office_.is_damaged()) throw Error("{} has no usable model: {}", settings_.name, office_.damage());
+  if (model_manager_.is_damaged())
+    throw Error("{} has no usable model: {}", settings_.name, model_manager_.damage());
   if (!monitor_) throw Error("{} is still learning its first model", settings_.name);
-  switch (action.verb) {
-    case Verb::kVerdict:  // of a new normal
-    case Verb::kAccept: {
+  switch (action.type) {
+    case ActionType::kVerdict:  // of a new normal
+    case ActionType::kAccept: {
       if (!maintenance_.empty())
         throw Error("{} cannot learn while any of it is out for maintenance", settings_.name);
       const std::size_t samples = action.samples.value_or(kSamplesToAccept);
@@ -39,35 +40,35 @@ std::string LiveAsset::act(Action& action) {
           "The candidate learns the next {} as normal{}. Promote it then.", count_of(samples, "sample"),
           accused.empty() ? "" : ", with estimates in place of the accused " + list_of(accused));
     }
-    case Verb::kRebaseline: {
+    case ActionType::kRebaseline: {
       const std::size_t sensor = require_sensor(*model(), action.sensor);
       require_rebaselinable(*model(), sensor);
       const std::size_t samples = action.samples.value_or(kSamplesToRebaseline);
       std::erase_if(rebaselines_, [&](const auto& asked) { return asked.sensor == sensor; });
       rebaselines_.push_back({sensor, samples, action.by});
       monitor_->begin_rebaseline(sensor);
-      announce_events();
+      record_events();
       return fmt::format("{} gets its new baseline from the next {}. The others stay watched.", action.sensor,
                          count_of(samples, "sample"));
     }
-    case Verb::kPromote:
+    case ActionType::kPromote:
       adaptation_.collect();
       if (!adaptation_.candidate()) throw Error("{} has no candidate yet", settings_.name);
-      office_.install(adaptation_.candidate()->model, true);
+      model_manager_.install(adaptation_.candidate()->model, true);
       break;
-    case Verb::kRollback:
-      office_.roll_back();
+    case ActionType::kRollback:
+      model_manager_.roll_back();
       break;
-    case Verb::kRetire: {
+    case ActionType::kRetire: {
       Model revised = revision_of(*model());
       retire(revised, require_sensor(revised, action.sensor));
-      office_.install(ReadyModel(encode_model(std::move(revised))), true);
+      model_manager_.install(LoadedModel(encode_model(std::move(revised))), true);
       break;
     }
     default:
-      throw Error("{} is no action on an asset", name_of(action.verb));
+      throw Error("{} is no action on an asset", name_of(action.type));
   }
-  serve(name_of(action.verb), action.by);
+  serve(name_of(action.type), action.by);
   return fmt::format("Model {} is in service.", short_hash(model()->hash));
 }
 
@@ -85,11 +86,11 @@ AssetView LiveAsset::view(bool is_overview) const {
   if (adaptation_.candidate()) view.candidate = adaptation_.candidate()->model.prepared;
   view.sensors = monitor_->sensors();
   for (std::size_t i = 0; i < absorbed_.size(); ++i) view.sensors[i].offset += absorbed_[i];
-  view.strip = is_overview ? trend_->overview() : trend_->recent();
+  view.series = is_overview ? trend_->overview() : trend_->recent();
   view.stride = is_overview ? trend_->stride() : 1;
   if (!is_paused_) return view;
   // The monitor has not seen these.
-  const Strip recent = trend_->recent();
+  const SampleSeries recent = trend_->recent();
   for (std::size_t i = 0; i < view.sensors.size(); ++i) {
     view.sensors[i] = {
         {model()->sensors[i].name, {}, recent.size() > 0 ? recent.sample(recent.size() - 1)[i] : kNoValue},
@@ -102,7 +103,7 @@ AssetView LiveAsset::view(bool is_overview) const {
 Json LiveAsset::status() const {
   constexpr std::size_t kPeaksShown = 32;
   Json status{{"asset", settings_.name},
-              {"samples", static_cast<std::uint64_t>(meters_.samples.Value())},
+              {"samples", static_cast<std::uint64_t>(asset_metrics_.samples.Value())},
               {"model", nullptr},
               {"condition", condition()},
               {"last_sample", nullptr},
@@ -116,17 +117,18 @@ Json LiveAsset::status() const {
     Json& peaks = status["peaks"];
     for (const float peak : trend_->peaks(kPeaksShown)) peaks.push_back(std::round(peak * 100.0) / 100);
   }
-  if (office_.is_damaged()) {
-    status["damaged"] = office_.damage();
+  if (model_manager_.is_damaged()) {
+    status["damaged"] = model_manager_.damage();
   } else if (!monitor_) {
-    status["learning"] = {{"samples", learner_ ? learner_->gathered() : 0}, {"of", settings_.learn->samples}};
-    if (!trouble_.empty()) status["trouble"] = trouble_;
+    status["learning"] = {{"samples", initial_trainer_ ? initial_trainer_->gathered() : 0},
+                          {"of", settings_.learn->samples}};
+    if (!problem_.empty()) status["trouble"] = problem_;
   } else {
     status["model"] = short_hash(model()->hash);
     status["provisional"] = model()->provisional;
-    status["approved"] = short_hash(office_.approved()->hash);
-    status["can_roll_back"] = office_.can_roll_back();
-    status["score"] = meters_.score.Value();
+    status["approved"] = short_hash(model_manager_.approved()->hash);
+    status["can_roll_back"] = model_manager_.can_roll_back();
+    status["score"] = asset_metrics_.score.Value();
     status.update(adaptation_.status());
   }
   return status;

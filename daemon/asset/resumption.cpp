@@ -14,63 +14,65 @@ bool needs_no_model(const Alert& alert) {
   return alert.as<DataFault>() != nullptr || alert.as<Silence>() != nullptr;
 }
 
-bool has_alerts_of(const MonitorState& state, const std::vector<Ledger::Standing>& standing) {
-  return state.alerts.alerts.size() == standing.size() &&
-         std::ranges::all_of(standing, [&](const Ledger::Standing& one) {
+bool has_alerts_of(const MonitorState& state, const std::vector<AlertIndex::OpenAlert>& open_alerts) {
+  return state.alerts.alerts.size() == open_alerts.size() &&
+         std::ranges::all_of(open_alerts, [&](const AlertIndex::OpenAlert& one) {
            return std::ranges::count(state.alerts.alerts, one.id(), &Alert::id) > 0;
          });
 }
 
 }  // namespace
 
-LiveAsset::LiveAsset(AssetSettings settings, ModelOffice office, const Services& services,
-                     std::optional<Checkpoint> checkpoint, const Ledger::Account& account)
+LiveAsset::LiveAsset(AssetSettings settings, ModelManager model_manager, const AssetContext& context,
+                     std::optional<Checkpoint> checkpoint, const AlertIndex::AssetAlerts& asset_alerts)
     : settings_(std::move(settings)),
-      services_(services),
-      meters_{services.metrics(Count::kSamples, {settings_.name}),
-              services.metrics(Count::kAnomalous, {settings_.name}),
-              services.metrics(Level::kScore, {settings_.name}),
-              services.metrics(Level::kLastSample, {settings_.name}), services.metrics.peak(settings_.name)},
-      office_(std::move(office)),
-      adaptation_(settings_, office_, services.workshop),
-      damage_alert_(account.id_of(Notice::kDamagedModel)),
-      past_(account) {
-  for (const Level level : {Level::kAlerts, Level::kDriftAngle, Level::kDriftShift})
-    services.metrics(level, {settings_.name});
-  std::erase_if(past_.standing,
-                [](const Ledger::Standing& alert) { return alert.resumption.notice.has_value(); });
-  const bool learns = !office_.in_service() && !office_.is_damaged();
+      context_(context),
+      asset_metrics_{context.metrics(CounterId::kSamples, {settings_.name}),
+                     context.metrics(CounterId::kAnomalous, {settings_.name}),
+                     context.metrics(GaugeId::kScore, {settings_.name}),
+                     context.metrics(GaugeId::kLastSample, {settings_.name}),
+                     context.metrics.peak(settings_.name)},
+      model_manager_(std::move(model_manager)),
+      adaptation_(settings_, model_manager_, context.training_executor),
+      damage_alert_(asset_alerts.id_of(DaemonAlert::kDamagedModel)),
+      past_(asset_alerts) {
+  for (const GaugeId level : {GaugeId::kAlerts, GaugeId::kDriftAngle, GaugeId::kDriftShift})
+    context.metrics(level, {settings_.name});
+  std::erase_if(past_.open_alerts, [](const AlertIndex::OpenAlert& alert) {
+    return alert.resume_state.daemon_alert.has_value();
+  });
+  const bool learns = !model_manager_.in_service() && !model_manager_.is_damaged();
   if (learns && checkpoint && checkpoint->learning) slots_ = checkpoint->slots;
-  follow_office("start", "");
+  follow_model_manager("start", "");
 
   if (learns && checkpoint && checkpoint->learning) restore_learning(std::move(*checkpoint->learning));
   if (monitor_ && checkpoint && checkpoint->watching && checkpoint->watching->model == model()->hash)
     restore(std::move(*checkpoint));
   if (monitor_) take_up_alerts();
-  for (const auto& [sensor, order] : account.maintenance)
+  for (const auto& [sensor, order] : asset_alerts.maintenance)
     maintenance_[sensor] =
         order["until"].is_string() ? parse_time(order["until"].get<std::string>()) : std::nullopt;
   apply_maintenance();
   const std::optional<Time> last = monitor_ ? monitor_->last_time() : past_.last_sample;
-  if (last) meters_.last_sample.Set(to_seconds(last->time_since_epoch()));
-  if (services.before == Before::kCrash) judged_until_ = last;
+  if (last) asset_metrics_.last_sample.Set(to_seconds(last->time_since_epoch()));
+  if (context.before == StartReason::kCrash) judged_until_ = last;
 }
 
 void LiveAsset::restore(Checkpoint checkpoint) {
   Checkpoint::Watching& saved = *checkpoint.watching;
   const bool is_current =
-      past_.last_sequence <= checkpoint.sequence && has_alerts_of(saved.monitor, past_.standing);
+      past_.last_sequence <= checkpoint.sequence && has_alerts_of(saved.monitor, past_.open_alerts);
   monitor_->restore(std::move(saved.monitor));
   aligner_->restore(std::move(saved.aligner));
   rebaselines_ = std::move(saved.rebaselines);
   trend_->restore(std::move(saved.recent), std::move(saved.overview), saved.stride);
   if (is_current) {
-    past_.standing.clear();
+    past_.open_alerts.clear();
   } else {
     monitor_->skip_to(past_.next_sample, past_.last_sample.value_or(monitor_->last_time().value_or(Time())));
   }
-  if (services_.before != Before::kHandover)
-    monitor_->excuse_silence(true);  // it was the daemon that was away
+  if (context_.before != StartReason::kHandover)
+    monitor_->suppress_silence(true);  // it was the daemon that was away
   try {
     adaptation_.restore(std::move(checkpoint.adapting));
   } catch (const Error& error) {
@@ -81,21 +83,21 @@ void LiveAsset::restore(Checkpoint checkpoint) {
 
 void LiveAsset::restore_learning(Checkpoint::Learning saved) {
   try {
-    learner_.emplace(settings_, slots_, services_.workshop).restore(std::move(saved));
+    initial_trainer_.emplace(settings_, slots_, context_.training_executor).restore(std::move(saved));
   } catch (const Error& error) {
-    learner_.reset();
+    initial_trainer_.reset();
     complain_of_learning(error);
   }
 }
 
 // Under the raw checks, an alert that only a model can judge goes on standing, and waits for one.
 void LiveAsset::take_up_alerts() {
-  for (Ledger::Standing& alert : std::exchange(past_.standing, {})) {
-    const std::optional<Recollection>& memory = alert.resumption.alert;
-    if (memory && model()->is_bare() && !needs_no_model(memory->alert)) {
-      past_.standing.push_back(std::move(alert));
-    } else if (!memory || !monitor_->recall(*memory)) {
-      services_.scribe.close(
+  for (AlertIndex::OpenAlert& alert : std::exchange(past_.open_alerts, {})) {
+    const std::optional<AlertSnapshot>& memory = alert.resume_state.alert;
+    if (memory && model()->is_raw_checks_only() && !needs_no_model(memory->alert)) {
+      past_.open_alerts.push_back(std::move(alert));
+    } else if (!memory || !monitor_->restore_alert(*memory)) {
+      context_.recorder.close(
           settings_.name, alert.id(),
           "It cannot be followed after the restart. If the fault lasts, it is raised anew.");
     }
@@ -117,9 +119,9 @@ Checkpoint LiveAsset::checkpoint(SteadyTime now) {
     saved.watching = {model()->hash,    monitor_->state(),  aligner_->state(), rebaselines_,
                       trend_->recent(), trend_->overview(), trend_->stride()};
     saved.adapting = adaptation_.save();
-  } else if (learner_) {
+  } else if (initial_trainer_) {
     saved.slots = slots_;
-    saved.learning = learner_->save();
+    saved.learning = initial_trainer_->save();
   }
   return saved;
 }

@@ -19,76 +19,78 @@ std::size_t stride_for_a_day(Duration period) {
 
 }  // namespace
 
-// Does what the office calls for: serves its model, gives the raw checks, or learns.
-void LiveAsset::follow_office(std::string_view reason, const std::string& by) {
-  Scribe& scribe = services_.scribe;
-  set_level(Level::kDamaged, office_.is_damaged() ? 1 : 0);
-  set_level(Level::kLearning, office_.in_service() || office_.is_damaged() ? 0 : 1);
-  if (damage_alert_ && !office_.is_damaged())
-    scribe.close(settings_.name, *std::exchange(damage_alert_, std::nullopt),
-                 "The damaged model has been replaced.");
-  if (office_.in_service()) return serve(reason, by);
+// Does what the model manager calls for: serves its model, gives the raw checks, or learns.
+void LiveAsset::follow_model_manager(std::string_view reason, const std::string& by) {
+  AuditRecorder& recorder = context_.recorder;
+  set_level(GaugeId::kDamaged, model_manager_.is_damaged() ? 1 : 0);
+  set_level(GaugeId::kLearning, model_manager_.in_service() || model_manager_.is_damaged() ? 0 : 1);
+  if (damage_alert_ && !model_manager_.is_damaged())
+    recorder.close(settings_.name, *std::exchange(damage_alert_, std::nullopt),
+                   "The damaged model has been replaced.");
+  if (model_manager_.in_service()) return serve(reason, by);
 
-  services_.expect(settings_.name, slots_, true);
-  office_.shelve_if_due(steady_now());
-  if (office_.is_damaged()) {
+  context_.expect(settings_.name, slots_, true);
+  model_manager_.store_if_due(steady_now());
+  if (model_manager_.is_damaged()) {
     const std::string summary = fmt::format(
         "Its model cannot be used, so it is watched only for missing, stuck, absurd and silent data: {}. "
         "Mend or replace the file and reload, or use `eigenwatch asset reload`.",
-        office_.damage());
-    learner_.reset();
+        model_manager_.damage());
+    initial_trainer_.reset();
     log_error(settings_.name + ": " + summary);
     if (!damage_alert_)
-      damage_alert_ = scribe.raise({Notice::kDamagedModel}, settings_.name, wall_now(), summary);
+      damage_alert_ = recorder.raise({DaemonAlert::kDamagedModel}, settings_.name, wall_now(), summary);
     return;
   }
   monitor_.reset();
   aligner_.reset();
   adaptation_.reset();
   rebaselines_.clear();
-  if (std::exchange(past_.standing, {}).empty() && reason == "start") return;
-  scribe.close(
-      [asset = settings_.name](const std::string& name, const Ledger::Standing& alert) {
-        return name == asset && !alert.resumption.notice;
+  if (std::exchange(past_.open_alerts, {}).empty() && reason == "start") return;
+  recorder.close(
+      [asset = settings_.name](const std::string& name, const AlertIndex::OpenAlert& alert) {
+        return name == asset && !alert.resume_state.daemon_alert;
       },
       "The asset has no model, and is learning one.");
 }
 
 void LiveAsset::serve(std::string_view reason, const std::string& by) {
-  const ReadyModel& ready = office_.in_service();
+  const LoadedModel& ready = model_manager_.in_service();
   Json record{{"asset", settings_.name},
               {"reason", reason},
               {"model", ready.model().hash},
               {"provisional", ready.model().provisional}};
   if (!by.empty()) record["by"] = by;
-  if (monitor_ && !model()->is_bare()) record["previous"] = model()->hash;
-  office_.shelve_if_due(steady_now());
-  services_.scribe.record("model", record);
+  if (monitor_ && !model()->is_raw_checks_only()) record["previous"] = model()->hash;
+  model_manager_.store_if_due(steady_now());
+  context_.recorder.record("model", record);
   watch_with(ready.prepared);
   if (reason != "start") {
     take_up_alerts();
     apply_maintenance();
   }
   const Model& next = ready.model();
-  set_level(Level::kSensors,
+  set_level(GaugeId::kSensors,
             static_cast<double>(std::ranges::count_if(
                 next.sensors, [](const Sensor& sensor) { return sensor.role != Role::kRetired; })));
-  set_level(Level::kModelTime, next.provenance.timed ? to_seconds(next.provenance.to.time_since_epoch()) : 0);
+  set_level(GaugeId::kModelTime,
+            next.provenance.timed ? to_seconds(next.provenance.to.time_since_epoch()) : 0);
   absorbed_.clear();
-  if (office_.approved()->hash != next.hash)
-    absorbed_ = measure_drift(PreparedModel(office_.approved()), *ready.prepared).absorbed;
+  if (model_manager_.approved()->hash != next.hash)
+    absorbed_ = measure_drift(PreparedModel(model_manager_.approved()), *ready.prepared).absorbed;
   adaptation_.reset();
   show_drift();
-  learner_.reset();
+  initial_trainer_.reset();
   changed_ = reason != "start";
-  set_level(Level::kLearning, 0);
-  services_.expect(settings_.name, ready.model().known_names(), false);
+  set_level(GaugeId::kLearning, 0);
+  context_.expect(settings_.name, ready.model().known_names(), false);
 }
 
 void LiveAsset::watch_with(const std::shared_ptr<const PreparedModel>& prepared) {
   std::optional<Aligner::State> carried;
   // An alert's trend is drawn with the model that raised it.
-  if (monitor_) onsets_.pass([&](const OnsetWatch::Subject& subject) { keep_onset(subject); }, true);
+  if (monitor_)
+    alert_trends_.pass([&](const AlertTrendScheduler::Subject& subject) { save_alert_trend(subject); }, true);
   const Model& next = *prepared->model;
   const bool is_alike =
       monitor_ && next.sensor_names() == model()->sensor_names() && next.period == model()->period;
@@ -96,11 +98,11 @@ void LiveAsset::watch_with(const std::shared_ptr<const PreparedModel>& prepared)
   if (monitor_) {
     if (is_alike) carried = aligner_->state();
     monitor_->adopt(prepared);
-    announce_events();
+    record_events();
   } else {
     monitor_.emplace(settings_.name, prepared, settings_.silence);
     if (past_.last_sample) monitor_->skip_to(past_.next_sample, *past_.last_sample);
-    monitor_->excuse_silence(past_.last_sample.has_value());
+    monitor_->suppress_silence(past_.last_sample.has_value());
   }
   align(std::move(carried));
 }
@@ -114,54 +116,54 @@ void LiveAsset::align(std::optional<Aligner::State> carried) {
   slots_changed_ = true;
 }
 
-// A damaged office is opened again. If that is to be `afresh`, it forgets the models that it had.
-std::string LiveAsset::reload(ModelFiles& files, const std::string& by, bool afresh) {
-  if (!office_.in_service() || !settings_.model) {
-    office_.reopen(settings_, files, afresh || office_.in_service());
-  } else if (!office_.install_configured(files.load(settings_))) {
+// A damaged model manager is opened again. If that is to be `afresh`, it forgets the models that it had.
+std::string LiveAsset::reload(ModelCache& files, const std::string& by, bool afresh) {
+  if (!model_manager_.in_service() || !settings_.model) {
+    model_manager_.reopen(settings_, files, afresh || model_manager_.in_service());
+  } else if (!model_manager_.install_configured(files.load(settings_))) {
     return "The model file has not changed.";
   }
-  follow_office("reload", by);
-  if (office_.is_damaged()) throw Error("{}", office_.damage());
+  follow_model_manager("reload", by);
+  if (model_manager_.is_damaged()) throw Error("{}", model_manager_.damage());
   return monitor_ ? fmt::format("Model {} is in service.", short_hash(model()->hash))
                   : "It learns a new model.";
 }
 
-void LiveAsset::reconfigure(AssetSettings settings, ModelFiles& files) {
+void LiveAsset::reconfigure(AssetSettings settings, ModelCache& files) {
   const bool learnt = settings_.learn.has_value();
   settings_ = std::move(settings);
   if (monitor_) {
     monitor_->set_silence_limit(settings_.silence);
     align(aligner_->state());
   }
-  if (learner_ && settings_.learn) restore_learning(learner_->save());
-  if (learnt && settings_.learn && !office_.is_damaged()) return;
+  if (initial_trainer_ && settings_.learn) restore_learning(initial_trainer_->save());
+  if (learnt && settings_.learn && !model_manager_.is_damaged()) return;
   try {
     reload(files, "SIGHUP", false);
   } catch (const Error& error) {
-    if (office_.is_damaged()) return;
+    if (model_manager_.is_damaged()) return;
     const std::string summary = fmt::format("{}. The asset goes on as before.", error.what());
     log_error(summary);
-    services_.scribe.record("model_refused", {{"asset", settings_.name}, {"summary", summary}});
+    context_.recorder.record("model_refused", {{"asset", settings_.name}, {"summary", summary}});
   }
 }
 
 void LiveAsset::complain_of_learning(const std::exception& error) {
-  if (std::exchange(trouble_, error.what()) == trouble_) return;
-  log_error(fmt::format("{}: cannot learn a model yet, and starts again: {}", settings_.name, trouble_));
-  services_.scribe.record("learning_failed", {{"asset", settings_.name}, {"summary", trouble_}});
+  if (std::exchange(problem_, error.what()) == problem_) return;
+  log_error(fmt::format("{}: cannot learn a model yet, and starts again: {}", settings_.name, problem_));
+  context_.recorder.record("learning_failed", {{"asset", settings_.name}, {"summary", problem_}});
 }
 
 void LiveAsset::take_first_model() {
-  const Batch waiting = learner_->take_waiting();
+  const Batch waiting = initial_trainer_->take_waiting();
   try {
-    office_.install_learnt(learner_->take_model());
+    model_manager_.install_learnt(initial_trainer_->take_model());
     serve("learnt", "");
-    trouble_.clear();
+    problem_.clear();
     log_info(fmt::format("{}: learnt provisional model {}, and is now watched.", settings_.name,
                          short_hash(model()->hash)));
   } catch (const Error& error) {
-    learner_.reset();
+    initial_trainer_.reset();
     complain_of_learning(error);
   }
   for (const Batch::Entry& entry : waiting.entries) take(waiting.readings(entry), last_arrival_);
@@ -169,8 +171,8 @@ void LiveAsset::take_first_model() {
 
 void LiveAsset::show_drift() const {
   const Drift drift = adaptation_.candidate() ? adaptation_.candidate()->drift : Drift();
-  set_level(Level::kDriftAngle, drift.angle);
-  set_level(Level::kDriftShift, drift.shift);
+  set_level(GaugeId::kDriftAngle, drift.angle);
+  set_level(GaugeId::kDriftShift, drift.shift);
 }
 
 void LiveAsset::take_candidate() {
@@ -187,7 +189,7 @@ void LiveAsset::take_candidate() {
                     settings_.name, candidate.drift.objection));
   }
   try {
-    office_.install(candidate.model, false);
+    model_manager_.install(candidate.model, false);
     serve("automatic promotion", "");
   } catch (const Error& error) {
     log_error(fmt::format("{}: cannot promote the candidate: {}", settings_.name, error.what()));
@@ -207,7 +209,7 @@ void LiveAsset::finish_rebaselining() {
     const double shift = sum / static_cast<double>(count);
     rebaseline(revised, sensor, shift);
     try {
-      office_.install(ReadyModel(encode_model(std::move(revised))), true);
+      model_manager_.install(LoadedModel(encode_model(std::move(revised))), true);
       Checkpoint::Adapting learnt = adaptation_.save();
       const std::size_t rebaselined = sensor;
       serve("rebaseline", std::string(asked->by));

@@ -15,16 +15,16 @@ bool is_watched(const Model& model, const std::string& name) {
 
 void LiveAsset::apply_maintenance() {
   is_paused_ = maintenance_.contains("");
-  set_level(Level::kMaintenance, is_paused_ ? 1 : 0);
-  set_level(Level::kSensorsMaintained, static_cast<double>(maintenance_.size() - (is_paused_ ? 1 : 0)));
+  set_level(GaugeId::kMaintenance, is_paused_ ? 1 : 0);
+  set_level(GaugeId::kSensorsMaintained, static_cast<double>(maintenance_.size() - (is_paused_ ? 1 : 0)));
   if (!monitor_) return;
   SensorSet sensors;
   for (const auto& [name, until] : maintenance_) {
     if (const auto sensor = model()->find_sensor(name)) sensors.push_back(*sensor);
   }
   monitor_->maintain(std::move(sensors));
-  if (is_paused_) monitor_->stand_down("The asset is out for maintenance.");
-  announce_events();
+  if (is_paused_) monitor_->suspend("The asset is out for maintenance.");
+  record_events();
 }
 
 std::string LiveAsset::begin_maintenance(Action& action) {
@@ -52,21 +52,21 @@ std::string LiveAsset::end_maintenance(Action& action) {
   if (order == maintenance_.end()) throw Error("{} is not out for maintenance", subject);
   action.sensor = order->first;
   maintenance_.erase(order);
-  if (monitor_ && action.sensor.empty()) monitor_->excuse_silence(true);
+  if (monitor_ && action.sensor.empty()) monitor_->suppress_silence(true);
   apply_maintenance();
   return subject + " is watched again.";
 }
 
 void LiveAsset::end_expired_maintenance() {
   for (const auto& [sensor, until] : std::map(maintenance_)) {
-    const bool is_gone = !sensor.empty() && office_.in_service() && !is_watched(*model(), sensor);
+    const bool is_gone = !sensor.empty() && model_manager_.in_service() && !is_watched(*model(), sensor);
     if (!is_gone && (!until || *until > wall_now())) continue;
-    Action release{.verb = Verb::kRelease,
+    Action release{.type = ActionType::kRelease,
                    .asset = settings_.name,
                    .by = is_gone ? "the daemon" : "the clock",
                    .sensor = sensor};
     const std::string summary = end_maintenance(release);
-    services_.scribe.record_action(release, is_gone ? sensor + " is no longer watched at all." : summary);
+    context_.recorder.record_action(release, is_gone ? sensor + " is no longer watched at all." : summary);
   }
 }
 

@@ -1,6 +1,6 @@
 #include "daemon/fleet/broker.h"
 
-#include "daemon/journal.h"
+#include "daemon/log.h"
 #include "io/digest.h"
 
 namespace eigenwatch {
@@ -11,8 +11,8 @@ Broker::Broker(const NatsSettings& settings, std::function<void(NatsMessage)> ta
       inbox("_INBOX." + random_secret().substr(0, 22)),
       link(settings, inbox + ".>", std::move(take)) {}
 
-NatsLink::Stored Broker::get(const std::string& key) {
-  return insist([&] { return link.last(stream_of_bucket(names.state_bucket()), subject_of(key)); });
+NatsClient::Stored Broker::get(const std::string& key) {
+  return retry([&] { return link.last(stream_of_bucket(names.state_bucket()), subject_of(key)); });
 }
 
 Broker::Parts Broker::put_parts(const std::string& key, std::string_view bytes) {
@@ -21,7 +21,7 @@ Broker::Parts Broker::put_parts(const std::string& key, std::string_view bytes) 
   for (; !bytes.empty(); bytes.remove_prefix(std::min(bytes.size(), kPartBytes))) {
     const std::string subject = subject_of(fmt::format("{}.{}", key, parts.count));
     const std::uint64_t sequence =
-        insist([&] { return link.store(subject, bytes.substr(0, kPartBytes)).value_or(0); });
+        retry([&] { return link.store(subject, bytes.substr(0, kPartBytes)).value_or(0); });
     if (parts.count++ == 0) parts.first_sequence = sequence;
   }
   return parts;
@@ -33,17 +33,17 @@ std::string Broker::get_parts(const std::string& key, std::size_t count) {
   return bytes;
 }
 
-void Broker::complain(const std::string& trouble) {
+void Broker::report_problem(const std::string& problem) {
   const std::scoped_lock lock(mutex_);
-  trouble_ = trouble;
+  problem_ = problem;
   std::erase_if(quiet_until_, [](const auto& entry) { return entry.second <= steady_now(); });
-  if (quiet_until_.try_emplace(trouble, steady_now() + std::chrono::minutes(1)).second)
-    log_warning(fmt::format("{}: {}. Trying again.", address, trouble));
+  if (quiet_until_.try_emplace(problem, steady_now() + std::chrono::minutes(1)).second)
+    log_warning(fmt::format("{}: {}. Trying again.", address, problem));
 }
 
-std::string Broker::last_trouble() const {
+std::string Broker::last_problem() const {
   const std::scoped_lock lock(mutex_);
-  return trouble_;
+  return problem_;
 }
 
 }  // namespace eigenwatch

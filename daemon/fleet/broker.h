@@ -15,15 +15,15 @@ class Broker {
   const NatsNames names;
   const std::string address;
   const std::string inbox;
-  NatsLink link;
+  NatsClient link;
 
   template <typename Attempt>
-  auto insist(Attempt attempt) {
-    return persist(closing_.get_token(), std::bind_front(&Broker::complain, this), attempt);
+  auto retry(Attempt attempt) {
+    return retry_until_stopped(closing_.get_token(), std::bind_front(&Broker::report_problem, this), attempt);
   }
 
   // Entries of the state bucket.
-  NatsLink::Stored get(const std::string& key);
+  NatsClient::Stored get(const std::string& key);
   [[nodiscard]] std::string subject_of(const std::string& key) const {
     return subject_of_key(names.state_bucket(), key);
   }
@@ -37,16 +37,16 @@ class Broker {
   std::string get_parts(const std::string& key, std::size_t count);
 
   // The journal is told of each kind of trouble at most once a minute.
-  void complain(const std::string& trouble);
-  [[nodiscard]] std::string last_trouble() const;
+  void report_problem(const std::string& problem);
+  [[nodiscard]] std::string last_problem() const;
 
-  // From now on, a call that fails throws a BrokerTrouble.
+  // From now on, a call that fails throws a BrokerError.
   void close() { closing_.request_stop(); }
 
  private:
   std::stop_source closing_;
   mutable std::mutex mutex_;
-  std::string trouble_ = "no answer yet";
+  std::string problem_ = "no answer yet";
   std::map<std::string, SteadyTime> quiet_until_;
 };
 

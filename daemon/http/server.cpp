@@ -6,26 +6,26 @@
 #include <system_error>
 #include <thread>
 
-#include "daemon/http/admission.h"
+#include "daemon/http/auth.h"
 
 namespace eigenwatch {
 namespace {
 
 constexpr std::size_t kLargestRequest = 16384;
 
-void send_answer(HttpAnswer answer, httplib::Response& response) {
+void send_response(HttpResponse answer, httplib::Response& response) {
   response.status = answer.status;
   response.set_header("Content-Type", answer.type);
   response.body = std::move(answer.body);
 }
 
-HttpAnswer call(const Route& route, const httplib::Request& request) {
+HttpResponse call(const Route& route, const httplib::Request& request) {
   Json query = Json::object();
   for (const auto& [key, value] : request.params) query[key] = value;
   try {
     return route.answer({std::move(query), request.body});
   } catch (const std::exception& error) {
-    return error_answer(dynamic_cast<const NotFound*>(&error) != nullptr ? 404 : 400, error.what());
+    return error_response(dynamic_cast<const NotFound*>(&error) != nullptr ? 404 : 400, error.what());
   }
 }
 
@@ -48,9 +48,9 @@ struct HttpServer::Engine {
   }
 
   // Runs before any body is read: the library's own limit does not cover one sent in chunks.
-  std::optional<HttpAnswer> refusal(const httplib::Request& request) {
+  std::optional<HttpResponse> refusal(const httplib::Request& request) {
     const Route* route = route_for(request);
-    if (route == nullptr) return error_answer(404, "there is no such path for this method");
+    if (route == nullptr) return error_response(404, "there is no such path for this method");
     const std::scoped_lock lock(mutex);
     if (auto refused =
             refusal_for({request.get_header_value("Host"), request.get_header_value("Authorization")},
@@ -59,7 +59,7 @@ struct HttpServer::Engine {
     const bool plain = request.has_header("Content-Length") && !request.has_header("Transfer-Encoding") &&
                        !request.has_header("Content-Encoding");
     if (request.method == "POST" && !plain)
-      return error_answer(411, "send a plain body with a Content-Length");
+      return error_response(411, "send a plain body with a Content-Length");
     return std::nullopt;
   }
 };
@@ -100,7 +100,7 @@ HttpServer::~HttpServer() {
   engine_->server.stop();
 }
 
-bool HttpServer::retune(const HttpSettings& settings) {
+bool HttpServer::reconfigure(const HttpSettings& settings) {
   const std::scoped_lock lock(engine_->mutex);
   if (settings.host != engine_->settings.host || settings.port != engine_->settings.port) return false;
   engine_->settings = settings;
@@ -113,12 +113,12 @@ void HttpServer::start(std::vector<Route> routes, std::string api_token) {
   engine.routes = std::move(routes);
   engine.api_token = std::move(api_token);
   const auto respond = [&](const httplib::Request& request, httplib::Response& response) {
-    send_answer(call(*engine.route_for(request), request), response);
+    send_response(call(*engine.route_for(request), request), response);
   };
   engine.server.set_pre_routing_handler(
       [&, respond](const httplib::Request& request, httplib::Response& response) {
-        if (std::optional<HttpAnswer> refused = engine.refusal(request)) {
-          send_answer(std::move(*refused), response);
+        if (std::optional<HttpResponse> refused = engine.refusal(request)) {
+          send_response(std::move(*refused), response);
         } else if (request.method == "POST") {
           return Outcome::Unhandled;  // until its body has been read
         } else {

@@ -16,7 +16,7 @@ struct HttpRequest {
   const std::string& body;
 };
 
-struct HttpAnswer {
+struct HttpResponse {
   std::string body;
   std::string type = "application/json";
   int status = 200;
@@ -37,7 +37,7 @@ enum class Access {
 struct Route {
   std::string path;
   Access access;
-  std::function<HttpAnswer(const HttpRequest&)> answer;  // called from the server's threads
+  std::function<HttpResponse(const HttpRequest&)> answer;  // called from the server's threads
 };
 
 // Serves routes to those who may have them.
@@ -52,7 +52,7 @@ class HttpServer {
   void start(std::vector<Route> routes, std::string api_token);
 
   // Takes up settings for the same address, or returns false.
-  bool retune(const HttpSettings& settings);
+  bool reconfigure(const HttpSettings& settings);
 
   // "http://host:port", with the port that was chosen if any was asked for.
   [[nodiscard]] const std::string& address() const { return address_; }

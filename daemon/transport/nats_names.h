@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "daemon/transport/nats_link.h"
+#include "daemon/transport/nats_client.h"
 
 // What eigenwatch keeps in JetStream, as docs/scaling.md lays it out.
 namespace eigenwatch {
@@ -28,10 +28,10 @@ struct NatsNames {
   // Of a topic such as values/ASSET/validated.
   [[nodiscard]] std::string values(std::string_view topic) const;
 
-  void ensure_readings(NatsLink& link, Duration keep) const {
+  void ensure_readings(NatsClient& link, Duration keep) const {
     link.ensure_stream(readings_stream(), readings("*"), keep);
   }
-  void ensure_events(NatsLink& link) const { link.ensure_stream(events_stream(), name + ".events.>", {}); }
+  void ensure_events(NatsClient& link) const { link.ensure_stream(events_stream(), name + ".events.>", {}); }
 };
 
 // A key-value bucket is a stream with a subject for each key.

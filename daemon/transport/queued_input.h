@@ -1,16 +1,16 @@
 #pragma once
 
 #include "core/limits.h"
-#include "daemon/transport/ports.h"
+#include "daemon/transport/endpoint.h"
 #include "daemon/wakeup.h"
-#include "io/queue.h"
+#include "io/bounded_queue.h"
 
 namespace eigenwatch {
 
 // An input whose library hands messages over on a thread of its own.
-class QueuedInput : public InputPort {
+class QueuedInput : public Input {
  public:
-  std::size_t receive(std::size_t most, const std::function<void(const Delivery&)>& take) override {
+  std::size_t receive(std::size_t most, const std::function<void(const ReceivedMessage&)>& take) override {
     arrival_.reset();
     std::size_t count = 0;
     for (std::optional<Arrived> next; count < most && (next = queue_.pop(std::chrono::milliseconds(0)));

@@ -10,8 +10,8 @@ namespace eigenwatch {
 // Sends to a daemon's input, from a push or a pub socket, and loses nothing without saying so.
 class ZmqSender {
  public:
-  // Waits up to `patience` for the daemon to be there, and as long whenever it takes nothing.
-  ZmqSender(const ZmqSettings& settings, std::chrono::milliseconds patience);
+  // Waits up to `timeout` for the daemon to be there, and as long whenever it takes nothing.
+  ZmqSender(const ZmqSettings& settings, std::chrono::milliseconds timeout);
   ZmqSender(const ZmqSender&) = delete;
   ZmqSender& operator=(const ZmqSender&) = delete;
   ~ZmqSender();
@@ -22,8 +22,8 @@ class ZmqSender {
   void finish();
 
  private:
-  struct Link;
-  std::unique_ptr<Link> link_;
+  struct Connection;
+  std::unique_ptr<Connection> link_;
 };
 
 }  // namespace eigenwatch

@@ -42,7 +42,7 @@ ZmqSocket::ZmqSocket(ZmqSettings chosen, zmq::socket_type type, std::function<vo
   const CurveSettings& curve = *settings.curve;
   socket.set(zmq::sockopt::curve_secretkey, curve.secret_key);
   if (curve.server_key.empty()) {
-    gatekeeper.emplace(context, settings.endpoint, curve.allowed, std::move(on_refusal));
+    authenticator.emplace(context, settings.endpoint, curve.allowed, std::move(on_refusal));
     socket.set(zmq::sockopt::curve_server, true);
     socket.set(zmq::sockopt::zap_domain, "eigenwatch");
   } else {
@@ -64,14 +64,14 @@ void ZmqSocket::attach() {
   if (address.empty()) address = settings.bind ? socket.get(zmq::sockopt::last_endpoint) : settings.endpoint;
 }
 
-bool ZmqSocket::retune(const Transport& wanted) {
+bool ZmqSocket::reconfigure(const Transport& wanted) {
   const auto* next = std::get_if<ZmqSettings>(&wanted);
-  if (!gatekeeper || next == nullptr || !next->curve) return false;
+  if (!authenticator || next == nullptr || !next->curve) return false;
   ZmqSettings widened = settings;
   widened.curve->allowed.insert(next->curve->allowed.begin(), next->curve->allowed.end());
   if (widened != *next) return false;
   settings = std::move(widened);
-  gatekeeper->allow(settings.curve->allowed);
+  authenticator->allow(settings.curve->allowed);
   return true;
 }
 

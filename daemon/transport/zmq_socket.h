@@ -4,7 +4,7 @@
 #include <zmq.hpp>
 
 #include "config/connections.h"
-#include "daemon/transport/gatekeeper.h"
+#include "daemon/transport/zap_authenticator.h"
 
 namespace eigenwatch {
 
@@ -24,7 +24,7 @@ auto uninterrupted(Call call) {
 struct ZmqSocket {
   ZmqSettings settings;
   zmq::context_t context;
-  std::optional<Gatekeeper> gatekeeper;
+  std::optional<ZapAuthenticator> authenticator;
   zmq::socket_t socket;
   zmq::socket_t events;  // of its connections
   std::string address;   // once attached
@@ -37,7 +37,7 @@ struct ZmqSocket {
   void attach();
 
   // Takes up settings that only allow more keys. To shut a key out, its connections must be dropped.
-  bool retune(const Transport& wanted);
+  bool reconfigure(const Transport& wanted);
 
   void watch(int which);
   void stop_watching();

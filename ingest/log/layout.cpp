@@ -6,7 +6,7 @@
 
 #include "core/error.h"
 #include "core/limits.h"
-#include "ingest/log/column_uses.h"
+#include "ingest/log/column_roles.h"
 #include "ingest/log/headings.h"
 #include "io/user_text.h"
 
@@ -181,7 +181,7 @@ char choose_decimal(const TextFile& file, const Head& head) {
 
 }  // namespace
 
-Layout find_layout(const TextFile& file, const LogOptions& options) {
+Layout find_layout(const TextFile& file, const HistoryOptions& options) {
   Layout layout;
   const std::string text = read_head(file, layout.dialect);
   std::vector<Line> lines = split_lines(text, file, layout.dialect);
@@ -225,7 +225,7 @@ Layout find_layout(const TextFile& file, const LogOptions& options) {
     if (is_data(i)) head.rows.push_back(std::move(rows[i]));
   }
   layout.decimal = options.decimal ? *options.decimal : choose_decimal(file, head);
-  assign_uses(std::move(head), file.name, options, layout);
+  assign_column_roles(std::move(head), file.name, options, layout);
   return layout;
 }
 

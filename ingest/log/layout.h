@@ -11,11 +11,11 @@
 
 namespace eigenwatch {
 
-enum class Use { kIgnored, kTime, kClock, kHalfDay, kAsset, kSensor, kQuality, kTag, kValue };
+enum class ColumnRole { kIgnored, kTime, kClock, kHalfDay, kAsset, kSensor, kQuality, kTag, kValue };
 
 struct Column {
   std::string name;
-  Use use = Use::kIgnored;
+  ColumnRole use = ColumnRole::kIgnored;
   Zero zero = Zero::kBad;                // of a quality column
   std::optional<std::size_t> qualifies;  // the one column that a quality column is about; otherwise all
   bool wordy = false;                    // a sensor column that starts with words and no number
@@ -55,6 +55,6 @@ struct Head {
 };
 
 // Throws an Error that names the cause if the file is no table of readings.
-Layout find_layout(const TextFile& file, const LogOptions& options);
+Layout find_layout(const TextFile& file, const HistoryOptions& options);
 
 }  // namespace eigenwatch

@@ -9,7 +9,7 @@
 namespace eigenwatch {
 
 // What a log cannot say for itself. All of it is optional.
-struct LogOptions {
+struct HistoryOptions {
   std::optional<DateOrder> date_order;
   std::optional<std::string> timezone;     // of times that carry no offset; UTC by default
   std::vector<std::string> missing;        // codes for "no reading"

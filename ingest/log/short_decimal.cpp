@@ -113,8 +113,8 @@ Run read(const char* at, const char* end, char delimiter, char mark, std::span<d
     std::uint64_t edges = stops | marks;
     const std::uint64_t signs = bits_of(block, '-') & (stops << 1 | 1);
     const std::uint64_t second_marks = (~edges + (marks << 1)) & marks;  // the carry stops at the next edge
-    const std::uint64_t flaws = ~(digits | edges | signs) | second_marks | (edges & ~(digits << 1));
-    for (stops &= (flaws - 1) & ~flaws; stops != 0; stops &= stops - 1) {
+    const std::uint64_t issues = ~(digits | edges | signs) | second_marks | (edges & ~(digits << 1));
+    for (stops &= (issues - 1) & ~issues; stops != 0; stops &= stops - 1) {
       const char* const stop = block + __builtin_ctzll(stops);
       if (value == full || stop - at >= kWidth) return {static_cast<std::size_t>(value - values.data()), at};
       *value++ = number_at(at, stop - at, block + __builtin_ctzll(edges) - at);
@@ -131,7 +131,7 @@ Run read(const char* at, const char* end, char delimiter, char mark, std::span<d
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-#include "core/dispatch.h"
+#include "core/simd_dispatch.h"
 
 namespace eigenwatch::short_decimal {
 

@@ -8,7 +8,7 @@
 
 #include "core/text.h"
 #include "ingest/log/headings.h"
-#include "io/minute_cache.h"
+#include "io/timestamp_cache.h"
 
 namespace eigenwatch {
 namespace {
@@ -29,26 +29,27 @@ std::optional<Time> serial_time(std::string_view text, char decimal) {
 
 class TableParser {
  public:
-  TableParser(const Layout& layout, DateOrder order, Depth depth, const LogOptions& options)
+  TableParser(const Layout& layout, DateOrder order, Depth depth, const HistoryOptions& options)
       : layout_(layout),
         order_(order),
         depth_(depth),
         asset_(options.asset),
         keeps_assets_apart_(options.keeps_assets_apart && layout.is_long) {
     for (std::size_t c = 0; c < layout.columns.size(); ++c) {
-      const Use use = layout.columns[c].use;
+      const ColumnRole use = layout.columns[c].use;
       slots_.push_back(sensors_);
-      if (use == Use::kSensor) ++sensors_;
-      if (use == Use::kTime) time_column_ = c;
-      if (use == Use::kClock || use == Use::kHalfDay) stamp_is_whole_ = false;
-      if (use != Use::kIgnored && use != Use::kSensor && use != Use::kValue && use != Use::kQuality)
+      if (use == ColumnRole::kSensor) ++sensors_;
+      if (use == ColumnRole::kTime) time_column_ = c;
+      if (use == ColumnRole::kClock || use == ColumnRole::kHalfDay) stamp_is_whole_ = false;
+      if (use != ColumnRole::kIgnored && use != ColumnRole::kSensor && use != ColumnRole::kValue &&
+          use != ColumnRole::kQuality)
         key_fields_ = c + 1;
-      if (use != Use::kIgnored) needed_fields_ = c + 1;
+      if (use != ColumnRole::kIgnored) needed_fields_ = c + 1;
     }
     runs_.resize(layout.columns.size() + 1);
     for (std::size_t c = layout.columns.size(); depth == Depth::kValues && c-- > 0;) {
       const Column& column = layout.columns[c];
-      if ((column.use == Use::kSensor || column.use == Use::kValue) && !column.wordy)
+      if ((column.use == ColumnRole::kSensor || column.use == ColumnRole::kValue) && !column.wordy)
         runs_[c] = runs_[c + 1] + 1;
     }
     if (layout.time_form == TimeForm::kNone) key_fields_ = 1;
@@ -56,7 +57,7 @@ class TableParser {
     parsed_.content.resize(sensors_);
   }
 
-  Parsed parse(std::string_view text) {
+  ParsedChunk parse(std::string_view text) {
     chunk_end_ = text.end();
     Dialect dialect = layout_.dialect;
     dialect.quoting = text.find('"') != std::string_view::npos;
@@ -102,23 +103,25 @@ class TableParser {
         if (c == limit || fields.done()) break;
       }
       const Column& column = layout_.columns[c];
-      if ((column.use == Use::kSensor || column.use == Use::kValue) && depth_ == Depth::kValues) {
+      if ((column.use == ColumnRole::kSensor || column.use == ColumnRole::kValue) &&
+          depth_ == Depth::kValues) {
         values[slots_[c]] = reading(fields, slots_[c]);
         if (column.wordy && !is_missing(values[slots_[c]])) parsed_.content[slots_[c]] = Content::kReadings;
         continue;
       }
-      if (column.use == Use::kTime && stamp_is_whole_ && minute_.recall(fields.peek(stamp_length_), time_)) {
+      if (column.use == ColumnRole::kTime && stamp_is_whole_ &&
+          minute_.recall(fields.peek(stamp_length_), time_)) {
         is_recalled_ = true;
         fields.skip(stamp_length_);
         continue;
       }
       const std::string_view text = fields.next();
-      if (column.use == Use::kTime) time_text_ = text;
-      if (column.use == Use::kClock) clock_text_ = text;
-      if (column.use == Use::kHalfDay) half_text_ = text;
-      if (column.use == Use::kAsset) asset_text_ = text;
-      if (column.use == Use::kTag) add_to_tag(text);
-      if (column.use == Use::kQuality) check_quality(column, text);
+      if (column.use == ColumnRole::kTime) time_text_ = text;
+      if (column.use == ColumnRole::kClock) clock_text_ = text;
+      if (column.use == ColumnRole::kHalfDay) half_text_ = text;
+      if (column.use == ColumnRole::kAsset) asset_text_ = text;
+      if (column.use == ColumnRole::kTag) add_to_tag(text);
+      if (column.use == ColumnRole::kQuality) check_quality(column, text);
     }
     return c;
   }
@@ -133,9 +136,9 @@ class TableParser {
   void check_quality(const Column& column, std::string_view text) {
     if (is_good_quality(text, column.zero)) return;
     if (column.zero == Zero::kGood && text == "192") {
-      parsed_.flaw(Flaw::kFatal,
-                   fmt::format("{} is 192 (good) here, so its earlier zeros were bad readings; cut them off",
-                               column.name));
+      parsed_.issue(ParseIssue::kFatal,
+                    fmt::format("{} is 192 (good) here, so its earlier zeros were bad readings; cut them off",
+                                column.name));
     }
     bad_quality_.push_back(&column);
   }
@@ -160,7 +163,7 @@ class TableParser {
       local = minute_is_local_;
       return time_;
     }
-    const std::optional<Stamp> stamp = parse_stamp(text);
+    const std::optional<ParsedTimestamp> stamp = parse_stamp(text);
     if (stamp && stamp->has_date == layout_.dated) time = stamp->resolve(order_);
     if (time && stamp->offset) local = false;
     if (time && layout_.offset && !stamp->offset) *time -= *layout_.offset;
@@ -180,13 +183,14 @@ class TableParser {
     };
     if (trim(line).starts_with('#') || std::ranges::all_of(cells, &std::string::empty)) return;
     if (std::ranges::any_of(cells, is_number)) {
-      parsed_.flaw(Flaw::kBad, std::move(cause));
+      parsed_.issue(ParseIssue::kBad, std::move(cause));
     } else if (cells == split_fields(layout_.header, layout_.dialect.delimiter)) {
       return;
     } else if (2 * cells.size() > needed_fields_ && std::ranges::any_of(cells, is_time_name)) {
-      parsed_.flaw(Flaw::kFatal, "a second header, with other columns; save each table as a file of its own");
+      parsed_.issue(ParseIssue::kFatal,
+                    "a second header, with other columns; save each table as a file of its own");
     } else {
-      parsed_.flaw(Flaw::kRemark, excerpt(line));
+      parsed_.issue(ParseIssue::kRemark, excerpt(line));
     }
   }
 
@@ -217,7 +221,7 @@ class TableParser {
         fmt::format("column {}: only {} of {}", count + 1, count_of(count, "field"), needed_fields_);
     // Between spaces a missing field could be any of them, and a last line may have been cut mid-number.
     if (layout_.dialect.delimiter == ' ' || !ended || layout_.is_long) return cause;
-    parsed_.flaw(Flaw::kShort, std::move(cause));
+    parsed_.issue(ParseIssue::kShort, std::move(cause));
     return std::nullopt;
   }
 
@@ -247,7 +251,7 @@ class TableParser {
     // WinCC marks its own starts and stops with names such as $RT_OFF$.
     if (cause || (tag_.starts_with('$') && tag_.ends_with('$'))) {
       batch.drop_last();
-      return cause ? reject(line, *cause) : parsed_.flaw(Flaw::kRemark, excerpt(tag_));
+      return cause ? reject(line, *cause) : parsed_.issue(ParseIssue::kRemark, excerpt(tag_));
     }
     if (!asset_text_.empty() && !keeps_assets_apart_ && !parsed_.is_wanted(asset_text_, asset_))
       return batch.drop_last();
@@ -276,7 +280,7 @@ class TableParser {
   std::size_t time_column_ = 0;
   std::size_t key_fields_ = 0;     // those up to the last that gives the time or the tag
   std::size_t needed_fields_ = 0;  // those up to the last that is used
-  Parsed parsed_;
+  ParsedChunk parsed_;
   const char* chunk_end_ = nullptr;
   MinuteCache minute_;
   bool minute_is_local_ = false;
@@ -305,7 +309,7 @@ MissingCodes::MissingCodes(const std::vector<std::string>& codes) {
   }
 }
 
-void MissingCodes::remove(Parsed& parsed) const {
+void MissingCodes::remove(ParsedChunk& parsed) const {
   for (const double code : numbers_) {
     const auto count = std::ranges::count(parsed.batch.values, code);
     std::ranges::replace(parsed.batch.values, code, kNoValue);
@@ -313,8 +317,8 @@ void MissingCodes::remove(Parsed& parsed) const {
   }
 }
 
-Parsed parse_table(std::string_view text, const Layout& layout, DateOrder order, Depth depth,
-                   const LogOptions& options) {
+ParsedChunk parse_table(std::string_view text, const Layout& layout, DateOrder order, Depth depth,
+                        const HistoryOptions& options) {
   return TableParser(layout, order, depth, options).parse(text);
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ingest/log/layout.h"
-#include "ingest/log/parsed.h"
+#include "ingest/log/parsed_chunk.h"
 
 namespace eigenwatch {
 
@@ -14,14 +14,14 @@ class MissingCodes {
   explicit MissingCodes(const std::vector<std::string>& codes);
 
   // Replaces them with NaN, and counts them.
-  void remove(Parsed& parsed) const;
+  void remove(ParsedChunk& parsed) const;
 
  private:
   std::vector<double> numbers_;
 };
 
 // Parses whole lines of a table, wide or long. Thread-safe.
-Parsed parse_table(std::string_view text, const Layout& layout, DateOrder order, Depth depth,
-                   const LogOptions& options);
+ParsedChunk parse_table(std::string_view text, const Layout& layout, DateOrder order, Depth depth,
+                        const HistoryOptions& options);
 
 }  // namespace eigenwatch

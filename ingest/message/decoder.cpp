@@ -8,8 +8,8 @@
 #include "core/limits.h"
 #include "core/reading.h"
 #include "ingest/value.h"
-#include "io/minute_cache.h"
 #include "io/timestamp.h"
+#include "io/timestamp_cache.h"
 #include "io/user_text.h"
 
 namespace eigenwatch {
@@ -163,7 +163,7 @@ class MessageDecoder::Reader {
     }
   }
 
-  bool stamp(const Envelope& envelope, Report& report) {
+  bool stamp(const Envelope& envelope, ReadingGroup& report) {
     if (!envelope.time || envelope.time->is_null()) return true;
     report.time = time_of(*envelope.time, minute_);
     if (!report.time) reject(Rejection::kBadTime);
@@ -173,7 +173,7 @@ class MessageDecoder::Reader {
   void read_object(dom::object object, bool outermost) {
     const Envelope envelope(object, false);
     if (envelope.batch && envelope.batch->is_array() && outermost) return read(*envelope.batch, true);
-    Report report;
+    ReadingGroup report;
     if (envelope.asset && text_of(*envelope.asset).empty()) {
       reject(Rejection::kBadShape);
       return;
@@ -210,7 +210,7 @@ class MessageDecoder::Reader {
   }
 
   // One reading with its own name, and perhaps its own time and quality.
-  void read_item(dom::object object, Report report) {
+  void read_item(dom::object object, ReadingGroup report) {
     const Envelope item(object, true);
     if (!stamp(item, report)) return;
     report.tag_is_topic = !item.name;
@@ -222,11 +222,11 @@ class MessageDecoder::Reader {
     add_single(report, tag, reading_of(item));
   }
 
-  void add_single(Report report, std::string_view tag, double value) {
+  void add_single(ReadingGroup report, std::string_view tag, double value) {
     report.first = message_.readings.size();
     report.count = 1;
     message_.readings.push_back({tag, value});
-    Report* last = message_.reports.empty() ? nullptr : &message_.reports.back();
+    ReadingGroup* last = message_.reports.empty() ? nullptr : &message_.reports.back();
     const bool joins = last != nullptr && last->time == report.time && last->asset == report.asset &&
                        !report.sequence && !last->tag_is_topic && !report.tag_is_topic && report.time &&
                        message_.readings[last->first].tag != tag;
@@ -238,7 +238,7 @@ class MessageDecoder::Reader {
   }
 
   // An object with a member for each sensor. In a `flat` one the envelope's members are among them.
-  void read_members(dom::object object, Envelope envelope, bool flat, Report report) {
+  void read_members(dom::object object, Envelope envelope, bool flat, ReadingGroup report) {
     std::vector<TagReading>& readings = message_.readings;
     report.first = readings.size();
     for (const auto [key, member] : object) {

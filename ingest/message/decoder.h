@@ -37,7 +37,7 @@ struct TagReading {
 };
 
 // Readings that share a time and a sender.
-struct Report {
+struct ReadingGroup {
   std::string_view asset;  // empty if the message names none
   std::optional<Time> time;
   std::optional<std::uint64_t> sequence;
@@ -47,11 +47,11 @@ struct Report {
 };
 
 struct Message {
-  std::vector<Report> reports;
+  std::vector<ReadingGroup> reports;
   std::vector<TagReading> readings;
   std::vector<Rejection> rejections;
 
-  [[nodiscard]] std::span<const TagReading> readings_of(const Report& report) const {
+  [[nodiscard]] std::span<const TagReading> readings_of(const ReadingGroup& report) const {
     return std::span(readings).subspan(report.first, report.count);
   }
 };

@@ -63,7 +63,8 @@ std::optional<std::string_view> Router::claimed_name(const Asset& asset, std::st
   return std::nullopt;
 }
 
-void Router::expect(std::size_t asset, const std::vector<std::string>& sensors, bool open, Routed& routed) {
+void Router::expect(std::size_t asset, const std::vector<std::string>& sensors, bool open,
+                    RoutedReadings& routed) {
   Asset& table = assets_[asset];
   for (const std::string& name : sensors) {
     const auto known = table.by_name.find(name);
@@ -78,7 +79,7 @@ void Router::expect(std::size_t asset, const std::vector<std::string>& sensors, 
   owners_.clear();
 }
 
-Router::Slot Router::slot_named(std::size_t asset, std::string_view name, Routed& routed) {
+Router::Slot Router::slot_named(std::size_t asset, std::string_view name, RoutedReadings& routed) {
   Asset& table = assets_[asset];
   auto found = table.by_name.find(name);
   if (found == table.by_name.end()) found = table.by_name.find(folded(name));
@@ -92,7 +93,7 @@ Router::Slot Router::slot_named(std::size_t asset, std::string_view name, Routed
 }
 
 // Names that came once must not keep a learning asset's own sensors out for good.
-void Router::note_no_room(std::size_t asset, Routed& routed) {
+void Router::note_no_room(std::size_t asset, RoutedReadings& routed) {
   constexpr std::int64_t kPatience = 20;
   Asset& table = assets_[asset];
   if (!table.open || table.slots.size() < kMaxSensors || --table.slots_credit > -kPatience) return;
@@ -117,7 +118,7 @@ void Router::make_room(std::string_view tag, bool matched) {
     std::erase_if(asset.resolved, [&](const auto& entry) { return entry.second.has_value() == matched; });
 }
 
-Router::Slot Router::resolve(std::size_t asset, std::string_view tag, Routed& routed) {
+Router::Slot Router::resolve(std::size_t asset, std::string_view tag, RoutedReadings& routed) {
   Asset& table = assets_[asset];
   if (const auto known = table.resolved.find(tag); known != table.resolved.end()) return known->second;
   if (tag.size() > kLongestTag) return std::nullopt;
@@ -127,7 +128,7 @@ Router::Slot Router::resolve(std::size_t asset, std::string_view tag, Routed& ro
   return table.resolved[std::string(tag)] = slot;
 }
 
-const std::vector<Router::Target>& Router::owners(std::string_view tag, Routed& routed) {
+const std::vector<Router::Target>& Router::owners(std::string_view tag, RoutedReadings& routed) {
   if (const auto known = owners_.find(tag); known != owners_.end()) return known->second;
   std::vector<Target> claimed;
   std::vector<Target> named;
@@ -148,8 +149,8 @@ const std::vector<Router::Target>& Router::owners(std::string_view tag, Routed& 
   return owners_[std::string(tag.substr(0, kLongestTag + 1))] = std::move(claimed);
 }
 
-void Router::deliver(std::size_t asset, const Report& report, Time time,
-                     std::span<const std::pair<std::size_t, double>> values, Routed& routed) {
+void Router::deliver(std::size_t asset, const ReadingGroup& report, Time time,
+                     std::span<const std::pair<std::size_t, double>> values, RoutedReadings& routed) {
   Asset& table = assets_[asset];
   // A sender that restarts counts from the beginning again, with newer times.
   if (report.sequence && report.sequence <= table.mark.sequence && time <= table.mark.newest)
@@ -161,8 +162,8 @@ void Router::deliver(std::size_t asset, const Report& report, Time time,
   for (const auto& [slot, value] : values) row[slot - first.first] = value;
 }
 
-void Router::route_to(std::size_t asset, const Report& report, std::span<const TagReading> readings,
-                      Time time, Routed& routed) {
+void Router::route_to(std::size_t asset, const ReadingGroup& report, std::span<const TagReading> readings,
+                      Time time, RoutedReadings& routed) {
   const Asset& table = assets_[asset];
   values_.clear();
   std::size_t next = 0;  // sensors mostly come in the model's order
@@ -187,8 +188,8 @@ void Router::route_to(std::size_t asset, const Report& report, std::span<const T
   note_no_room(asset, routed);
 }
 
-void Router::route_by_tag(const Report& report, std::span<const TagReading> readings, Time time,
-                          Routed& routed) {
+void Router::route_by_tag(const ReadingGroup& report, std::span<const TagReading> readings, Time time,
+                          RoutedReadings& routed) {
   std::vector<std::size_t> reached;
   std::string joined;
   for (const auto& [tag, value] : readings) {
@@ -213,9 +214,9 @@ void Router::route_by_tag(const Report& report, std::span<const TagReading> read
   }
 }
 
-void Router::route(const Message& message, const Origin& origin, Routed& routed) {
+void Router::route(const Message& message, const Origin& origin, RoutedReadings& routed) {
   for (const Rejection reason : message.rejections) routed.reject(reason);
-  for (const Report& report : message.reports) {
+  for (const ReadingGroup& report : message.reports) {
     const bool is_as_before =
         last_named_ < assets_.size() && assets_[last_named_].rules.asset == report.asset;
     std::optional<std::size_t> asset = is_as_before           ? last_named_

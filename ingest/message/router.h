@@ -27,7 +27,7 @@ std::vector<TagRules> tag_rules_of(const auto& assets) {
 }
 
 // Messages as readings. An entry's source is its asset, and its columns are that asset's slots.
-struct Routed {
+struct RoutedReadings {
   Batch batch;
   std::vector<std::pair<std::size_t, std::string>> new_slots;  // numbered as they come; "" drops them all
   std::array<std::uint64_t, kNames<Rejection>.size()> rejected{};
@@ -62,16 +62,16 @@ class Router {
   [[nodiscard]] std::optional<std::size_t> find_asset(std::string_view name) const;
 
   // Gives these sensors slots. An asset that is `open` gives one to any name, up to the limit.
-  void expect(std::size_t asset, const std::vector<std::string>& sensors, bool open, Routed& routed);
+  void expect(std::size_t asset, const std::vector<std::string>& sensors, bool open, RoutedReadings& routed);
 
   // The last `seq` of an asset's messages, and the time that came with it.
-  struct Mark {
+  struct SequenceMark {
     std::optional<std::uint64_t> sequence;
     Time newest = Time::min();
   };
-  Mark& mark(std::size_t asset) { return assets_[asset].mark; }
+  SequenceMark& mark(std::size_t asset) { return assets_[asset].mark; }
 
-  void route(const Message& message, const Origin& origin, Routed& routed);
+  void route(const Message& message, const Origin& origin, RoutedReadings& routed);
 
   // Told of every reading, for a dry run. `sensor` is null where nothing matches.
   std::function<void(std::string_view asset, std::string_view tag, const std::string* sensor)> on_match;
@@ -88,7 +88,7 @@ class Router {
     std::vector<std::string> slots;
     StringMap<std::size_t> by_name;  // exact and folded
     StringMap<Slot> resolved;
-    Mark mark;
+    SequenceMark mark;
     std::vector<std::pair<std::size_t, double>> share;  // of a report for many assets
     std::int64_t slots_credit = 0;  // reports that its slots served, less those that found no room
   };
@@ -99,16 +99,17 @@ class Router {
 
   [[nodiscard]] std::optional<std::size_t> asset_in(std::string_view path) const;
   [[nodiscard]] static std::optional<std::string_view> claimed_name(const Asset& asset, std::string_view tag);
-  Slot slot_named(std::size_t asset, std::string_view name, Routed& routed);
-  Slot resolve(std::size_t asset, std::string_view tag, Routed& routed);
-  const std::vector<Target>& owners(std::string_view tag, Routed& routed);
-  void note_no_room(std::size_t asset, Routed& routed);
+  Slot slot_named(std::size_t asset, std::string_view name, RoutedReadings& routed);
+  Slot resolve(std::size_t asset, std::string_view tag, RoutedReadings& routed);
+  const std::vector<Target>& owners(std::string_view tag, RoutedReadings& routed);
+  void note_no_room(std::size_t asset, RoutedReadings& routed);
   void make_room(std::string_view tag, bool matched);
-  void route_to(std::size_t asset, const Report& report, std::span<const TagReading> readings, Time time,
-                Routed& routed);
-  void route_by_tag(const Report& report, std::span<const TagReading> readings, Time time, Routed& routed);
-  void deliver(std::size_t asset, const Report& report, Time time,
-               std::span<const std::pair<std::size_t, double>> values, Routed& routed);
+  void route_to(std::size_t asset, const ReadingGroup& report, std::span<const TagReading> readings,
+                Time time, RoutedReadings& routed);
+  void route_by_tag(const ReadingGroup& report, std::span<const TagReading> readings, Time time,
+                    RoutedReadings& routed);
+  void deliver(std::size_t asset, const ReadingGroup& report, Time time,
+               std::span<const std::pair<std::size_t, double>> values, RoutedReadings& routed);
 
   std::vector<Asset> assets_;
   StringMap<std::size_t> by_name_;

@@ -10,19 +10,19 @@ namespace {
 using testing::HasSubstr;
 
 // Promotes each candidate that may promote itself, and returns how many did.
-int adapt(Monitor& monitor, const Rows& rows, CandidateTrainer::Lesson lesson, Index first_row = 0) {
+int adapt(Monitor& monitor, const Rows& rows, CandidateTrainer::Plan plan, Index first_row = 0) {
   const std::shared_ptr<const PreparedModel> approved = monitor.prepared();
   std::optional<CandidateTrainer> trainer;
   int promotions = 0;
   for (Index row = 0; row < rows.rows(); ++row) {
-    if (!trainer) trainer.emplace(monitor.prepared()->model, lesson);
+    if (!trainer) trainer.emplace(monitor.prepared()->model, plan);
     const Sample sample{time_of(first_row + row), {rows.row(row).data(), 12}};
     monitor.step(sample);
     trainer->observe(sample, monitor);
     if (!trainer->is_ready()) continue;
     const auto candidate = prepare(trainer->finish());
     trainer.reset();
-    if (!lesson.accept_all && !measure_drift(*approved, *candidate).is_slight()) continue;
+    if (!plan.accept_all && !measure_drift(*approved, *candidate).is_slight()) continue;
     monitor.adopt(candidate);
     ++promotions;
   }

@@ -95,9 +95,9 @@ TEST(Groups, CopiesOfOneTagAreSplitToSizeAndTagsThatCannotRelateSayWhy) {
   rows.col(12) = (gaussian(2, 600, 1).array() > 0).cast<double>();
   rows.col(13) = gaussian(3, 600, 1);
   const Grouping grouping = grouped(rows, {.most_tags = 5});
-  std::vector<std::pair<std::size_t, Apart>> apart = grouping.apart;
-  EXPECT_THAT(apart, ElementsAre(Pair(10, Apart::kConstant), Pair(11, Apart::kUnusable),
-                                 Pair(12, Apart::kSwitch), Pair(13, Apart::kUnrelated)));
+  std::vector<std::pair<std::size_t, UngroupedReason>> apart = grouping.apart;
+  EXPECT_THAT(apart, ElementsAre(Pair(10, UngroupedReason::kConstant), Pair(11, UngroupedReason::kUnusable),
+                                 Pair(12, UngroupedReason::kSwitch), Pair(13, UngroupedReason::kUnrelated)));
   for (const Grouping::Group& group : grouping.groups) EXPECT_LE(group.tags.size(), 5);
   EXPECT_THAT(error_of([&] { grouped(rows.topRows(30)); }), testing::HasSubstr("30 rows cannot show"));
 }

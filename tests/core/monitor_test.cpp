@@ -38,7 +38,7 @@ TEST(Monitor, ScoringAllocatesNothing) {
   const std::size_t before = allocations;
   for (Index row = 100; row < 600; ++row) {
     monitor.step({time_of(row), {rows.row(row).data(), 12}});
-    monitor.textbook();
+    monitor.pca_statistics();
   }
   EXPECT_EQ(allocations, before);
 }

@@ -92,7 +92,7 @@ TEST(Pca, StatisticsFollowTheirDefinitions) {
   const Vector sample = 3 * gaussian(5, 1, 5).transpose();
   const Vector scores = batch.matrixV().transpose() * (sample - pca.mean).cwiseQuotient(pca.scale);
   Vector work;
-  const Textbook statistics = pca.statistics({sample.data(), 5}, work);
+  const PcaStatistics statistics = pca.statistics({sample.data(), 5}, work);
   EXPECT_NEAR(statistics.t2, 199 * scores.cwiseQuotient(batch.singularValues()).head(2).squaredNorm(), 1e-9);
   EXPECT_NEAR(statistics.spe, scores.tail(3).squaredNorm(), 1e-9);
 }
@@ -101,7 +101,7 @@ TEST(Pca, ClosedFormLimitsMatchSciPy) {
   Pca pca{.rows = 101,
           .singular_values = (Vector(5) << 15, 12, 8, 6, 5).finished(),
           .directions = Matrix::Identity(5, 2)};
-  const Textbook limits = closed_form_limits(pca, 0.01);
+  const PcaStatistics limits = closed_form_limits(pca, 0.01);
   EXPECT_NEAR(limits.t2, 9.8464099805, 1e-8);
   EXPECT_NEAR(limits.spe, 5.3362238531, 1e-8);
 }

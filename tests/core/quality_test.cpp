@@ -4,7 +4,7 @@
 #include <map>
 
 #include "core/monitor/capability.h"
-#include "core/train/advice.h"
+#include "core/train/training_notes.h"
 #include "tests/support/plant_data.h"
 
 namespace eigenwatch::test {
@@ -177,8 +177,8 @@ TEST(Capabilities, AFewWildRowsDoNotInflateTheTextbookLimits) {
   Rows rows = simulate(1, 3000);
   for (Index row = 50; row < rows.rows(); row += 150)
     rows.block(row, row / 150 % 12, 3, 1).array() += 40 * spread_of(row / 150 % 12);
-  const Textbook wild = train(rows).modes[0].textbook_limits;
-  const Textbook& clean = plant_model()->model->modes[0].textbook_limits;
+  const PcaStatistics wild = train(rows).modes[0].pca_statistics_limits;
+  const PcaStatistics& clean = plant_model()->model->modes[0].pca_statistics_limits;
   EXPECT_LT(wild.t2, 20 * clean.t2);
   EXPECT_LT(wild.spe, 20 * clean.spe);
 }

@@ -35,7 +35,7 @@ TEST_F(Admission, OnlyAllowedKeysSendAndSubscribe) {
   EXPECT_GT(daemon.metric("eigenwatch_connections_refused_total"), 0);
 
   succeed(send + " --key gateway.key --daemon-key daemon.pub");
-  const auto ignore = [](const Delivery&) {};
+  const auto ignore = [](const ReceivedMessage&) {};
   EXPECT_TRUE(eventually([&] { return allowed->receive(100, ignore) > 0; }));
   EXPECT_EQ(stranger->receive(100, ignore), 0);
   EXPECT_THAT(daemon.published(), testing::IsEmpty());

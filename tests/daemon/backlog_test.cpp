@@ -1,4 +1,4 @@
-#include "daemon/asset/workshop.h"
+#include "daemon/asset/training_executor.h"
 #include "tests/support/plant_fixture.h"
 
 namespace eigenwatch::test {
@@ -35,12 +35,12 @@ TEST_F(Backlog, AssetsInTurnGetTheEventsOfAReplayInBatchesOfAnySize) {
 }
 
 TEST(Lessons, TakeTurnsButWaitForNobodyOnAQuietSite) {
-  Workshop workshop;
+  TrainingExecutor training_executor;
   const SteadyTime now = steady_now();
-  EXPECT_EQ(workshop.book_lesson(now, 10s), now);
-  EXPECT_EQ(workshop.book_lesson(now + 1s, 10s), now + 10s);
-  EXPECT_EQ(workshop.book_lesson(now + 2s, 10s), now + 20s);
-  EXPECT_EQ(workshop.book_lesson(now + 1min, 10s), now + 1min);
+  EXPECT_EQ(training_executor.schedule_run(now, 10s), now);
+  EXPECT_EQ(training_executor.schedule_run(now + 1s, 10s), now + 10s);
+  EXPECT_EQ(training_executor.schedule_run(now + 2s, 10s), now + 20s);
+  EXPECT_EQ(training_executor.schedule_run(now + 1min, 10s), now + 1min);
 }
 
 }  // namespace

@@ -102,9 +102,9 @@ TEST_F(Damage, OnAFullDiskItStartsAndLearns) {
   write("eigenwatch.json", to_text(config));
   const File nowhere = create("/dev/null");
   // The thread sanitizer would die of writing a temporary file, before the program starts.
-  const Child daemon({"/usr/bin/env", "TMPDIR=/nonexistent", "prlimit", "--fsize=0", EIGENWATCH_BINARY, "run",
-                      "--config", "eigenwatch.json"},
-                     &nowhere, &nowhere);
+  const ChildProcess daemon({"/usr/bin/env", "TMPDIR=/nonexistent", "prlimit", "--fsize=0", EIGENWATCH_BINARY,
+                             "run", "--config", "eigenwatch.json"},
+                            &nowhere, &nowhere);
   ZmqSender sender({"push", false, input}, 20s);
   const Rows rows = with_fault(simulate(2, 5000), {.sensor = 3, .size = 3, .start = 4000});
   Json heard;
@@ -114,7 +114,7 @@ TEST_F(Damage, OnAFullDiskItStartsAndLearns) {
       sender.send("", message);
     row = std::min<Index>(row + 50, 5000);
     return subscription->receive(
-               1, [&](const Delivery& delivery) { heard = Json::parse(delivery.payload); }) > 0;
+               1, [&](const ReceivedMessage& delivery) { heard = Json::parse(delivery.payload); }) > 0;
   }));
   EXPECT_EQ(heard["durable"], false);
 }

@@ -120,15 +120,16 @@ TEST_F(Kills, AtRandomMomentsUnderLoadLoseAndRepeatNothing) {
 
   std::vector<Json> published;
   const auto listen = [&] {
-    subscription->receive(
-        1'000'000, [&](const Delivery& delivery) { published.push_back(Json::parse(delivery.payload)); });
+    subscription->receive(1'000'000, [&](const ReceivedMessage& delivery) {
+      published.push_back(Json::parse(delivery.payload));
+    });
   };
   Load load(input);
   std::mt19937 random(5);
   std::uint64_t learnt = 0;
   for (int kill = 0; kill < kills; ++kill) {
     const File log = create("daemon.log");
-    Child daemon({EIGENWATCH_BINARY, "run", "--config", "eigenwatch.json"}, &log, &log);
+    ChildProcess daemon({EIGENWATCH_BINARY, "run", "--config", "eigenwatch.json"}, &log, &log);
     // Every fourth may die as it starts.
     if (kill % 4 != 3)
       eventually([] { return read_file("daemon.log").find("Watching") != std::string::npos; });

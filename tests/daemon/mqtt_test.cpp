@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "daemon/transport/mqtt_ports.h"
+#include "daemon/transport/mqtt_endpoints.h"
 #include "tests/support/messages.h"
 #include "tests/support/running_daemon.h"
 
@@ -45,7 +45,7 @@ class Mqtt : public testing::Test {
   [[nodiscard]] MqttSettings client(const std::string& id) const { return {.port = port_, .client_id = id}; }
 
   // A topic a tag, never further ahead of the daemon than the client's own queue allows.
-  static void publish_tags(OutputPort& gateway, const Rows& rows) {
+  static void publish_tags(Output& gateway, const Rows& rows) {
     for_each_reading(rows, [&](auto tag, auto time, double value, bool good) {
       const std::string payload =
           to_text({{"time", time}, {"value", value}, {"quality", good ? "Good" : "Bad"}});
@@ -58,7 +58,7 @@ class Mqtt : public testing::Test {
  private:
   Workspace workspace_;
   int port_ = free_port();
-  std::optional<Child> broker_;
+  std::optional<ChildProcess> broker_;
 };
 
 TEST_F(Mqtt, TagsInAndAlertsOutEqualAReplay) {
@@ -74,7 +74,8 @@ TEST_F(Mqtt, TagsInAndAlertsOutEqualAReplay) {
   const std::vector<Json> expected = replayed("troubled.csv");
   std::vector<Json> heard;
   eventually([&] {
-    listener->receive(100, [&](const Delivery& delivery) { heard.push_back(Json::parse(delivery.payload)); });
+    listener->receive(
+        100, [&](const ReceivedMessage& delivery) { heard.push_back(Json::parse(delivery.payload)); });
     return heard.size() >= expected.size();
   });
   EXPECT_EQ(heard, expected);
@@ -116,7 +117,8 @@ TEST_F(Mqtt, EventsWaitInTheAuditLogForABrokerThatIsAwayAcrossACrash) {
   start_broker();
   std::vector<Json> heard;
   eventually([&] {
-    listener->receive(100, [&](const Delivery& delivery) { heard.push_back(Json::parse(delivery.payload)); });
+    listener->receive(
+        100, [&](const ReceivedMessage& delivery) { heard.push_back(Json::parse(delivery.payload)); });
     return heard.size() >= expected.size() && second.metric(backlog) == 0;
   });
   EXPECT_EQ(heard, expected);

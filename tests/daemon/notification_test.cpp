@@ -1,5 +1,5 @@
-#include "tests/support/hook_receiver.h"
 #include "tests/support/plant_fixture.h"
+#include "tests/support/webhook_receiver.h"
 
 namespace eigenwatch::test {
 namespace {
@@ -9,7 +9,7 @@ class Notifications : public PlantFixture {
   static Json with_output(const Json& output) { return daemon_config({{"outputs", {output}}}); }
 
   // A real one, which tells `receiver` of each alert.
-  void start_alertmanager(const HookReceiver& receiver) {
+  void start_alertmanager(const WebhookReceiver& receiver) {
     write(
         "alertmanager.yml",
         fmt::format(R"(route: {{receiver: test, group_by: ['...'], group_wait: 300ms, group_interval: 300ms}}
@@ -32,7 +32,7 @@ receivers: [{{name: test, webhook_configs: [{{url: '{}'}}]}}])",
     return Json::parse(request("GET", "http://" + address_, "/api/v2/alerts").second);
   }
 
-  static std::set<std::string> told(const HookReceiver& receiver, const std::string& status) {
+  static std::set<std::string> told(const WebhookReceiver& receiver, const std::string& status) {
     std::set<std::string> ids;
     for (const Json& notification : receiver.bodies()) {
       for (const Json& alert : notification["alerts"]) {
@@ -44,11 +44,11 @@ receivers: [{{name: test, webhook_configs: [{{url: '{}'}}]}}])",
 
  private:
   std::string address_ = fmt::format("127.0.0.1:{}", free_port());
-  std::optional<Child> alertmanager_;
+  std::optional<ChildProcess> alertmanager_;
 };
 
 TEST_F(Notifications, AWebhookMissesNothingAcrossItsOutageAndACrash) {
-  HookReceiver receiver;
+  WebhookReceiver receiver;
   write("url", receiver.url() + "/hooks/s3cret-path?a=%20b\n");
   write("token", "s3cret-token\n");
   const Json config = with_output({{"type", "webhook"}, {"url_file", "url"}, {"token_file", "token"}});
@@ -81,7 +81,7 @@ TEST_F(Notifications, AWebhookMissesNothingAcrossItsOutageAndACrash) {
 }
 
 TEST_F(Notifications, AnEventThatTheReceiverCannotTakeDoesNotBlockTheRest) {
-  HookReceiver receiver;
+  WebhookReceiver receiver;
   receiver.status = 422;
   const RunningDaemon daemon(with_output({{"type", "webhook"}, {"url", receiver.url()}}));
   feed(daemon, 0, 128);
@@ -96,7 +96,7 @@ TEST_F(Notifications, AnEventThatTheReceiverCannotTakeDoesNotBlockTheRest) {
 
 TEST_F(Notifications, AWebhookTrustsOnlyItsOwnAuthority) {
   make_certificate("receiver");
-  const HookReceiver receiver("receiver");
+  const WebhookReceiver receiver("receiver");
   RunningDaemon daemon(with_output({{"type", "webhook"}, {"url", receiver.url()}}));
   feed(daemon, 0, 250);
   ASSERT_TRUE(
@@ -108,7 +108,7 @@ TEST_F(Notifications, AWebhookTrustsOnlyItsOwnAuthority) {
 }
 
 TEST_F(Notifications, AlertmanagerFiresAndResolvesAndFollowsTheShelfAndItsOwnRestart) {
-  const HookReceiver receiver;
+  const WebhookReceiver receiver;
   start_alertmanager(receiver);
   const RunningDaemon daemon(alertmanager_config());
   feed(daemon, 0, 250);
@@ -136,7 +136,7 @@ TEST_F(Notifications, AlertsThatCameAndWentWhileAlertmanagerWasAwayAreStillTold)
   feed(daemon, 0, 1200);
   std::set<std::string> ids;
   for (const Json& event : replayed("troubled.csv")) ids.insert(event["id"]);
-  const HookReceiver receiver;
+  const WebhookReceiver receiver;
   start_alertmanager(receiver);
   EXPECT_TRUE(eventually([&] { return told(receiver, "resolved") == ids && firing().empty(); }));
   EXPECT_EQ(told(receiver, "firing"), ids);

@@ -86,7 +86,8 @@ TEST_F(Restart, LearningGoesOnFromItsCheckpoint) {
     RunningDaemon daemon(learning_config(800));
     daemon.push(messages_between(rows, from, to));
     ASSERT_TRUE(is_checkpointed([to = to](const Checkpoint& saved) {
-      return std::ssize(saved.learning->held) + static_cast<Index>(saved.learning->gathered.rows_read) == to;
+      return std::ssize(saved.learning->deferred) + static_cast<Index>(saved.learning->gathered.rows_read) ==
+             to;
     }));
     daemon.crash();
   }

@@ -113,7 +113,7 @@ TEST_F(Service, AStopScoresWhatWasAccepted) {
 TEST_F(Service, TailPrintsEventsAsTheyCome) {
   const RunningDaemon daemon;
   const File out = create("tail.jsonl");
-  Child tail({EIGENWATCH_BINARY, "tail", daemon.output(), "--count", "1"}, &out);
+  ChildProcess tail({EIGENWATCH_BINARY, "tail", daemon.output(), "--count", "1"}, &out);
   Index first_row = 0;
   // Until it has subscribed, it misses them.
   EXPECT_TRUE(eventually([&] {
@@ -217,7 +217,7 @@ TEST_F(Service, ADryRunShowsWhichTagsMatch) {
         to_text(daemon_config({{"inputs", {{{"type", "zmq"}, {"socket", "pull"}, {"bind", endpoint}}}},
                                {"assets", {{"pump-1", {{"tag_prefix", "Line1."}}}}}})));
   const File out = create("census.txt");
-  Child run({EIGENWATCH_BINARY, "run", "--config", "eigenwatch.json", "--dry-run", "1m"}, &out);
+  ChildProcess run({EIGENWATCH_BINARY, "run", "--config", "eigenwatch.json", "--dry-run", "1m"}, &out);
   ZmqSender sender({"push", false, endpoint}, 20s);
   sender.send("", R"({"Line1.TI-101":1,"Line2.TI-101":2})");
   sender.finish();

@@ -30,9 +30,9 @@ TEST_F(Subscriber, TailFetchesWhatItMissedAndRepeatsNothing) {
   feed(daemon, 0, 660);
   const std::vector<Json> all = replayed("troubled.csv");
   const File out = create("tail.jsonl");
-  Child tail({EIGENWATCH_BINARY, "tail", daemon.output(), "--config", "eigenwatch.json", "--after", "1",
-              "--count", std::to_string(all.size() - 1)},
-             &out);
+  ChildProcess tail({EIGENWATCH_BINARY, "tail", daemon.output(), "--config", "eigenwatch.json", "--after",
+                     "1", "--count", std::to_string(all.size() - 1)},
+                    &out);
   feed(daemon, 660, 1200);
   ASSERT_TRUE(eventually([&] { return tail.has_ended(); }));
   EXPECT_EQ(json_lines(read_file("tail.jsonl")), std::vector(all.begin() + 1, all.end()));

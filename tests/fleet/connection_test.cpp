@@ -1,16 +1,16 @@
 #include "config/config.h"
-#include "daemon/transport/nats_link.h"
+#include "daemon/transport/nats_client.h"
 #include "tests/support/browser.h"
-#include "tests/support/fleet_fixture.h"
+#include "tests/support/cluster_fixture.h"
 
 namespace eigenwatch::test {
 namespace {
 
-using Fleet = FleetFixture;
+using Fleet = ClusterFixture;
 
 TEST_F(Fleet, FindsALateBrokerAndOutlivesItsRestart) {
   broker().kill(0);
-  const RunningDaemon daemon(fleet_config(), {}, "a");
+  const RunningDaemon daemon(cluster_config(), {}, "a");
   EXPECT_TRUE(eventually(
       [&] { return daemon.get("/readyz").second.find("no server answers") != std::string::npos; }));
   broker().start(0);
@@ -24,10 +24,10 @@ TEST_F(Fleet, FindsALateBrokerAndOutlivesItsRestart) {
 }
 
 TEST_F(Fleet, AStreamOfReadingsThatIsMadeAnewIsReadFromItsStart) {
-  const RunningDaemon daemon(fleet_config(), {}, "a");
+  const RunningDaemon daemon(cluster_config(), {}, "a");
   publish(messages_between(troubled(), 0, 200));
   ASSERT_TRUE(daemon.reaches(200));
-  NatsLink link(broker().settings());
+  NatsClient link(broker().settings());
   link.connect();
   link.post("$JS.API.STREAM.DELETE.eigenwatch_readings", "", "_INBOX.deleted");
   ASSERT_TRUE(
@@ -37,7 +37,7 @@ TEST_F(Fleet, AStreamOfReadingsThatIsMadeAnewIsReadFromItsStart) {
 }
 
 TEST_F(Fleet, BadMessagesAreSkippedAndASilentAssetIsAnEvent) {
-  const RunningDaemon daemon(fleet_config({{"assets", {{"pump-1", {{"silence", "2s"}}}}}}), {}, "a");
+  const RunningDaemon daemon(cluster_config({{"assets", {{"pump-1", {{"silence", "2s"}}}}}}), {}, "a");
   publish({"", "{cut", R"({"asset": "pump-9", "values": {"TI-101": 1}})"});
   publish(to_messages(simulate(2, 5)));
   ASSERT_TRUE(eventually([&] { return !broker().events().empty() && daemon.reaches(5); }));
@@ -48,7 +48,7 @@ TEST_F(Fleet, BadMessagesAreSkippedAndASilentAssetIsAnEvent) {
 
 TEST_F(Fleet, ADeadAssetOnABusyFeedIsReported) {
   const Json asset{{"model", "../pump-1.model.json"}, {"feed", "line-1"}, {"silence", "2s"}};
-  const RunningDaemon daemon(fleet_config({{"assets", {{"pump-1", asset}, {"pump-2", asset}}}}), {}, "a");
+  const RunningDaemon daemon(cluster_config({{"assets", {{"pump-1", asset}, {"pump-2", asset}}}}), {}, "a");
   publish(to_messages(simulate(2, 5), "pump-2"), "line-1");
   const std::jthread gateway([&](const std::stop_token& stop) {
     NatsSender sender(broker().settings(), 30s);
@@ -72,7 +72,7 @@ TEST_F(Fleet, OneWideFeedIsSentScoredAndTailed) {
   }
   write("line.csv", to_csv(both, columns));
   const RunningDaemon daemon(
-      fleet_config({{"assets", assets}, {"inputs", broker().link({{"name", "north"}})}}), {}, "a");
+      cluster_config({{"assets", assets}, {"inputs", broker().link({{"name", "north"}})}}), {}, "a");
   EXPECT_THAT(tell(daemon, "run --check"), HasSubstr("on north.readings.line-1"));
   const std::string server = broker().settings().servers[0];
   tell(daemon, "send line.csv --to " + server);
@@ -89,8 +89,8 @@ TEST_F(Fleet, EachConsoleSaysWhichAssetsItHoldsAndWhereTheOthersAre) {
   Json assets;
   for (int number = 1; number <= 24; ++number)
     assets[fmt::format("pump-{}", number)] = {{"model", "../pump-1.model.json"}};
-  const RunningDaemon first(fleet_config({{"assets", assets}}), {}, "a");
-  const RunningDaemon second(fleet_config({{"assets", assets}}), {}, "b");
+  const RunningDaemon first(cluster_config({{"assets", assets}}), {}, "a");
+  const RunningDaemon second(cluster_config({{"assets", assets}}), {}, "b");
   Json own;
   Json other;
   ASSERT_TRUE(eventually([&] {
@@ -122,7 +122,7 @@ TEST_F(Fleet, UsesTlsAndCredentialsAndTrustsNoOtherCertificate) {
     const Json tls{{"ca_file", "../" + authority + ".pem"},
                    {"cert_file", "../" + own + ".pem"},
                    {"key_file", "../" + own + ".key"}};
-    return fleet_config(
+    return cluster_config(
         {{"inputs",
           guarded.link({{"username", "watcher"}, {"password_file", "../password"}, {"tls", tls}})}});
   };

@@ -2,7 +2,7 @@
 
 #include <latch>
 
-#include "daemon/fleet/gazette.h"
+#include "daemon/fleet/outbox_publisher.h"
 #include "tests/support/nats_cluster.h"
 #include "tests/support/plant_data.h"
 
@@ -12,7 +12,7 @@ namespace {
 // One daemon's way to the broker.
 struct Member : Broker {
   explicit Member(const NatsCluster& cluster) : Broker(cluster.settings(), [](const NatsMessage&) {}) {
-    insist([&] {
+    retry([&] {
       link.ensure_bucket(names.state_bucket(), {});
       // It forgets ids at once, as if every pause were a long one.
       link.post(
@@ -46,32 +46,32 @@ TEST(Fence, WhereverAHolderIsPausedEachRecordComesOnceAndItsLaterWritesCountForN
   std::vector<int> expected;
   for (int published = 0; published <= 4; ++published) {
     const int first = static_cast<int>(expected.size());
-    Deed old_deed(paused, "pump-1");
-    old_deed.claim("paused");
-    Gazette old_gazette(paused, old_deed);
+    FeedLease old_lease(paused, "pump-1");
+    old_lease.claim("paused");
+    OutboxPublisher old_outbox_publisher(paused, old_lease);
     const FeedState committed = with_records(fmt::format("old{}", published), first, 4);
-    old_deed.commit(encode_feed_state(committed), {});
-    EXPECT_EQ(old_gazette.count_published(committed), 0);
-    old_gazette.publish(with_records(committed.batch, first, published), 0);
+    old_lease.commit(encode_feed_state(committed), {});
+    EXPECT_EQ(old_outbox_publisher.count_published(committed), 0);
+    old_outbox_publisher.publish(with_records(committed.batch, first, published), 0);
 
-    Deed deed(successor, "pump-1");
-    deed.claim("successor");
-    Gazette gazette(successor, deed);
-    const FeedState inherited = deed.load();
-    EXPECT_EQ(gazette.count_published(inherited), published);
-    gazette.publish(inherited, published);
+    FeedLease lease(successor, "pump-1");
+    lease.claim("successor");
+    OutboxPublisher outbox_publisher(successor, lease);
+    const FeedState inherited = lease.load();
+    EXPECT_EQ(outbox_publisher.count_published(inherited), published);
+    outbox_publisher.publish(inherited, published);
     const FeedState next = with_records(fmt::format("new{}", published), first + 4, 3);
-    deed.commit(encode_feed_state(next), {});
-    gazette.publish(next, 0);
+    lease.commit(encode_feed_state(next), {});
+    outbox_publisher.publish(next, 0);
     while (std::ssize(expected) < first + 7) expected.push_back(static_cast<int>(expected.size()));
 
     std::this_thread::sleep_for(250ms);
     if (published < 4) {
-      EXPECT_THROW(old_gazette.publish(committed, published), Ousted);
+      EXPECT_THROW(old_outbox_publisher.publish(committed, published), LeaseLost);
     }
-    EXPECT_THROW(old_deed.commit(encode_feed_state(with_records("stale", 99, 1)), {}), Ousted);
-    EXPECT_THROW(old_deed.release(), Ousted);
-    EXPECT_EQ(deed.load().batch, next.batch);
+    EXPECT_THROW(old_lease.commit(encode_feed_state(with_records("stale", 99, 1)), {}), LeaseLost);
+    EXPECT_THROW(old_lease.release(), LeaseLost);
+    EXPECT_EQ(lease.load().batch, next.batch);
     EXPECT_EQ(numbers_in(cluster), expected);
   }
 }
@@ -88,9 +88,9 @@ TEST(Fence, OfDaemonsThatClaimAtOnceInAClusterOneGetsTheFeed) {
     std::vector<std::jthread> rivals;
     for (Member& member : members) {
       rivals.emplace_back([&] {
-        Deed deed(member, "pump-1");
+        FeedLease lease(member, "pump-1");
         all_have_read.arrive_and_wait();
-        holders += error_of([&] { deed.claim(member.inbox); }) == "no error" ? 1 : 0;
+        holders += error_of([&] { lease.claim(member.inbox); }) == "no error" ? 1 : 0;
       });
     }
     rivals.clear();
@@ -104,12 +104,12 @@ TEST(Fence, AStateOfManyPartsComesBackWholeAndOldOnesDoNotPileUp) {
   Member member(cluster);
   FeedState state;
   for (int term = 0; term < 4; ++term) {
-    Deed deed(member, "pump-1");
-    deed.claim("holder");
+    FeedLease lease(member, "pump-1");
+    lease.claim("holder");
     for (int commit = 0; commit < 3; ++commit) {
       state.batch = std::string(1'300'000, static_cast<char>('a' + 3 * term + commit));
-      deed.commit(encode_feed_state(state), {});
-      EXPECT_TRUE(deed.load().batch == state.batch);
+      lease.commit(encode_feed_state(state), {});
+      EXPECT_TRUE(lease.load().batch == state.batch);
     }
   }
   EXPECT_EQ(member.link.extent("KV_eigenwatch_state", ">").subjects.size(), 1 + 2 * 3);

@@ -1,14 +1,14 @@
 #include "daemon/transport/nats_names.h"
-#include "tests/support/fleet_fixture.h"
-#include "tests/support/hook_receiver.h"
+#include "tests/support/cluster_fixture.h"
+#include "tests/support/webhook_receiver.h"
 
 namespace eigenwatch::test {
 namespace {
 
-using Handover = FleetFixture;
+using Handover = ClusterFixture;
 
 TEST_F(Handover, ReadingsAreAcknowledgedOnlyOnceTheirEffectsAreStored) {
-  const RunningDaemon daemon(fleet_config({{"checkpoint_every", "1h"}}), {}, "a");
+  const RunningDaemon daemon(cluster_config({{"checkpoint_every", "1h"}}), {}, "a");
   ASSERT_TRUE(eventually([&] { return daemon.metric("eigenwatch_checkpoints_total") == 1; }));
   publish(to_messages(simulate(2, 50)));
   ASSERT_TRUE(daemon.reaches(50));
@@ -21,7 +21,7 @@ TEST_F(Handover, ReadingsAreAcknowledgedOnlyOnceTheirEffectsAreStored) {
 }
 
 TEST_F(Handover, AnAlertAndWhatPeopleDecidedMoveWithTheAssetAndSoDoesItsModel) {
-  RunningDaemon first(fleet_config(), {}, "a");
+  RunningDaemon first(cluster_config(), {}, "a");
   publish(messages_between(troubled(), 0, 250));
   ASSERT_TRUE(first.reaches(250));
   ASSERT_TRUE(eventually([&] { return status(first)["alerts"].size() == 1; }));
@@ -32,7 +32,7 @@ TEST_F(Handover, AnAlertAndWhatPeopleDecidedMoveWithTheAssetAndSoDoesItsModel) {
   const Json before = status(first);
   EXPECT_EQ(first.stop(), 0);
 
-  const RunningDaemon second(fleet_config(), {}, "b");
+  const RunningDaemon second(cluster_config(), {}, "b");
   ASSERT_TRUE(comes_to_hold(second));
   ASSERT_TRUE(eventually([&] { return status(second)["alerts"].size() == 1; }));
   for (const char* key : {"model", "alerts", "maintenance", "last_sample", "peaks"})
@@ -50,20 +50,20 @@ TEST_F(Handover, AnAlertAndWhatPeopleDecidedMoveWithTheAssetAndSoDoesItsModel) {
 }
 
 TEST_F(Handover, AlertmanagerIsNotToldThatAnAlertWhichMovedHasEnded) {
-  const HookReceiver receiver;
-  const Json hook{{"type", "alertmanager"}, {"url", receiver.url()}, {"hold", "400ms"}};
-  const RunningDaemon daemon(fleet_config({{"outputs", {hook}}}), {}, "a");
+  const WebhookReceiver receiver;
+  const Json client{{"type", "alertmanager"}, {"url", receiver.url()}, {"hold", "400ms"}};
+  const RunningDaemon daemon(cluster_config({{"outputs", {client}}}), {}, "a");
   publish(messages_between(troubled(), 0, 250));
   ASSERT_TRUE(daemon.reaches(250));
   ASSERT_TRUE(eventually([&] { return receiver.posts().size() > 3; }));
   const std::size_t before = receiver.posts().size();
 
   // Another daemon's claim, as after a pause. That one is absent, so the asset comes back.
-  NatsLink link(broker().settings());
-  Json title = Json::parse(link.last("KV_eigenwatch_state", "$KV.eigenwatch_state.title.pump-1").data);
-  title["holder"] = "other.1";
+  NatsClient link(broker().settings());
+  Json lease_record = Json::parse(link.last("KV_eigenwatch_state", "$KV.eigenwatch_state.title.pump-1").data);
+  lease_record["holder"] = "other.1";
   link.store("$KV.eigenwatch_daemons.other.1.0", "{}");
-  link.store("$KV.eigenwatch_state.title.pump-1", to_text(title));
+  link.store("$KV.eigenwatch_state.title.pump-1", to_text(lease_record));
   EXPECT_THAT(eigenwatch("asset maintain pump-1 --config a/eigenwatch.json").err,
               HasSubstr("another daemon"));
   ASSERT_TRUE(eventually([&] { return broker().records("taken").size() == 2; }));
@@ -77,8 +77,8 @@ TEST_F(Handover, AlertmanagerIsNotToldThatAnAlertWhichMovedHasEnded) {
 
 TEST_F(Handover, LearningGoesOnAndAStaleModelFileUndoesNothing) {
   std::filesystem::copy("pump-1.model.json", "old.model.json");
-  const Json learner{{"learn", {{"samples", 300}}}};
-  const Json config = fleet_config({{"assets", {{"fan 2.b", learner}}}});
+  const Json initial_trainer{{"learn", {{"samples", 300}}}};
+  const Json config = cluster_config({{"assets", {{"fan 2.b", initial_trainer}}}});
   RunningDaemon first(config, {}, "a");
   publish(to_messages(simulate(2, 200), "fan 2.b"), "fan 2.b");
   ASSERT_TRUE(first.reaches(200, "fan 2.b"));
@@ -95,8 +95,9 @@ TEST_F(Handover, LearningGoesOnAndAStaleModelFileUndoesNothing) {
   first.stop();
 
   const RunningDaemon second(
-      fleet_config({{"assets", {{"fan 2.b", learner}, {"pump-1", {{"model", "../old.model.json"}}}}}}), {},
-      "b");
+      cluster_config(
+          {{"assets", {{"fan 2.b", initial_trainer}, {"pump-1", {{"model", "../old.model.json"}}}}}}),
+      {}, "b");
   publish(to_messages(simulate(3, 100), "fan 2.b", 200), "fan 2.b");
   ASSERT_TRUE(eventually([&] { return models("fan 2.b").size() == 1 && models("pump-1").size() == 3; }));
   EXPECT_NE(models("pump-1")[1], models("pump-1")[0]);
@@ -106,7 +107,7 @@ TEST_F(Handover, LearningGoesOnAndAStaleModelFileUndoesNothing) {
 }
 
 TEST_F(Handover, ALearntModelOutlivesAnotherFeedAndADiskThatTakesNothing) {
-  Json config = fleet_config({{"assets", {{"fan", {{"learn", {{"samples", 100}}}}}}}});
+  Json config = cluster_config({{"assets", {{"fan", {{"learn", {{"samples", 100}}}}}}}});
   RunningDaemon first(config, {}, "a");
   publish(to_messages(simulate(2, 100), "fan"), "fan");
   ASSERT_TRUE(eventually([&] { return broker().records("model").size() == 2; }));
@@ -125,7 +126,7 @@ TEST_F(Handover, ALearntModelOutlivesAnotherFeedAndADiskThatTakesNothing) {
 }
 
 TEST_F(Handover, ASilenceThatBeginsAtAHandoverIsOneAlert) {
-  const Json config = fleet_config({{"assets", {{"pump-1", {{"silence", "3s"}}}}}});
+  const Json config = cluster_config({{"assets", {{"pump-1", {{"silence", "3s"}}}}}});
   RunningDaemon daemon(config, {}, "a");
   publish(to_messages(simulate(2, 5)));
   ASSERT_TRUE(daemon.reaches(5));
@@ -143,33 +144,33 @@ TEST_F(Handover, ASilenceThatBeginsAtAHandoverIsOneAlert) {
 TEST_F(Handover, ANewFeedIsTakenWhileTheOthersAreHeldUnderAnOlderConfig) {
   Json assets;
   for (int number = 0; number < 250; ++number) assets[fmt::format("fan-{}", number)] = {{"learn", true}};
-  const RunningDaemon old(fleet_config({{"assets", assets}}), {}, "a");
+  const RunningDaemon old(cluster_config({{"assets", assets}}), {}, "a");
   ASSERT_TRUE(comes_to_hold(old, 251));
   assets["valve"] = {{"learn", true}};
-  const RunningDaemon newer(fleet_config({{"assets", assets}}), {}, "b");
+  const RunningDaemon newer(cluster_config({{"assets", assets}}), {}, "b");
   EXPECT_TRUE(comes_to_hold(newer));
 }
 
 TEST_F(Handover, ADaemonThatRanAloneBringsItsStandingAlerts) {
   // nats-server 2.9.10 crashes when asked for a message of a stream that it is still creating.
-  NatsLink(broker().settings()).ensure_stream("eigenwatch_events", "eigenwatch.events.>", {});
+  NatsClient(broker().settings()).ensure_stream("eigenwatch_events", "eigenwatch.events.>", {});
   RunningDaemon alone(daemon_config({{"outputs", broker().link()},
                                      {"assets", {{"pump-1", {{"model", "../pump-1.model.json"}}}}}}),
                       {}, "a");
   feed(alone, 0, 250);
   ASSERT_TRUE(eventually([&] { return !broker().events().empty(); }));
   alone.stop();
-  const RunningDaemon joined(fleet_config(), {}, "a");
+  const RunningDaemon joined(cluster_config(), {}, "a");
   publish(messages_between(troubled(), 250, troubled().rows()));
   expect_events_of_replay();
 }
 
 TEST_F(Handover, ARemovedAssetsAlertsAreClearedInTheStream) {
-  RunningDaemon daemon(fleet_config(), {}, "a");
+  RunningDaemon daemon(cluster_config(), {}, "a");
   publish(messages_between(troubled(), 0, 250));
   ASSERT_TRUE(daemon.reaches(250));
   ASSERT_TRUE(
-      daemon.reload(fleet_config({{"assets", {{"pump-1", nullptr}, {"pump-2", {{"learn", true}}}}}})));
+      daemon.reload(cluster_config({{"assets", {{"pump-1", nullptr}, {"pump-2", {{"learn", true}}}}}})));
   ASSERT_TRUE(eventually([&] { return !broker().records("left").empty(); }));
   EXPECT_EQ(broker().events().back()["summary"], "It is no longer watched.");
   EXPECT_TRUE(eventually([&] { return daemon.metric(R"(eigenwatch_asset_held{asset="pump-1"})") == -1; }));
@@ -179,12 +180,12 @@ TEST_F(Handover, ARemovedAssetsAlertsAreClearedInTheStream) {
 
 TEST_F(Handover, WhatFormatOneStoredStillOpens) {
   const Path stored = EIGENWATCH_SOURCE "/tests/data/fleet-1";
-  NatsLink link(broker().settings());
+  NatsClient link(broker().settings());
   link.ensure_bucket("eigenwatch_state", {});
   for (const auto& entry : std::filesystem::directory_iterator(stored / "bucket"))
     link.store(subject_of_key("eigenwatch_state", entry.path().filename().string()), read_file(entry));
   const RunningDaemon daemon(
-      fleet_config({{"assets", {{"pump-1", {{"model", stored / "pump-1.model.json"}}}}}}), {}, "a");
+      cluster_config({{"assets", {{"pump-1", {{"model", stored / "pump-1.model.json"}}}}}}), {}, "a");
   ASSERT_TRUE(comes_to_hold(daemon));
   ASSERT_TRUE(eventually([&] { return status(daemon)["alerts"].size() == 1; }));
   EXPECT_EQ(status(daemon)["alerts"][0]["review"]["acknowledged"]["by"], "ana");
@@ -195,11 +196,11 @@ TEST_F(Handover, WhatFormatOneStoredStillOpens) {
 }
 
 TEST_F(Handover, ADamagedStateIsToldAndANewerOneIsLeftAlone) {
-  NatsLink link(broker().settings());
+  NatsClient link(broker().settings());
   link.ensure_bucket("eigenwatch_state", {});
   link.store("$KV.eigenwatch_state.title.pump-1", "{cut");
   const std::uint64_t newer = *link.store("$KV.eigenwatch_state.title.pump-2", R"({"format": 99})");
-  const RunningDaemon daemon(fleet_config({{"assets", {{"pump-2", {{"learn", true}}}}}}), {}, "a");
+  const RunningDaemon daemon(cluster_config({{"assets", {{"pump-2", {{"learn", true}}}}}}), {}, "a");
   publish(to_messages(troubled()));
   expect_events_of_replay();
   EXPECT_EQ(broker().records("checkpoint_refused").size(), 1);

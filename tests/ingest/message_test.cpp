@@ -11,14 +11,14 @@ namespace {
 class Messages : public testing::Test {
  protected:
   Messages() {
-    Routed routed;
+    RoutedReadings routed;
     router_.expect(0, {"TI-101", "PI-102"}, false, routed);
     router_.expect(1, {"SI-1", "PI-102"}, false, routed);
   }
 
   // What a message comes to, as "asset time slot=value…", or the reasons for its rejection.
   std::string route(std::string_view payload, std::string_view topic = "") {
-    Routed routed;
+    RoutedReadings routed;
     router_.route(decoder_.decode(payload, topic),
                   {.topic = topic, .received = *parse_time("2026-03-01T08:00:00Z")}, routed);
     std::vector<std::string> parts;

@@ -98,7 +98,7 @@ TEST_F(Audit, WithoutTheKeyNoChainCanBeForged) {
   EXPECT_EQ(verdict({{"an older key, since replaced", key}}), "no error");
 
   // A cut end, with a head to match.
-  Link third;
+  ChainPosition third;
   tamper([&](auto& lines) {
     lines.resize(3);
     third = unseal(trim(lines.back())).link;

@@ -45,12 +45,12 @@ Json Browser::evaluate(const std::string& expression) const {
   return command("/execute/sync", {{"script", "return " + expression}, {"args", Json::array()}});
 }
 
-bool Browser::holds(const std::string& expression) const {
+bool Browser::contains(const std::string& expression) const {
   return eventually([&] { return evaluate(expression) == true; });
 }
 
 bool Browser::shows(const std::string& phrase) const {
-  return holds(fmt::format("document.body.innerText.includes({})", to_text(phrase)));
+  return contains(fmt::format("document.body.innerText.includes({})", to_text(phrase)));
 }
 
 void Browser::use(const std::string& xpath, const std::string& action, const Json& body) const {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/child.h"
+#include "io/child_process.h"
 #include "io/json.h"
 
 namespace eigenwatch::test {
@@ -23,7 +23,7 @@ class Browser {
 
   // These wait for the page.
   [[nodiscard]] bool shows(const std::string& phrase) const;
-  [[nodiscard]] bool holds(const std::string& expression) const;
+  [[nodiscard]] bool contains(const std::string& expression) const;
   void click(const std::string& xpath) const;
   void type(const std::string& field, const std::string& keys) const;
 
@@ -35,7 +35,7 @@ class Browser {
   void use(const std::string& xpath, const std::string& action, const Json& body) const;
 
   std::string origin_;
-  std::optional<Child> driver_;
+  std::optional<ChildProcess> driver_;
   std::string session_;
 };
 

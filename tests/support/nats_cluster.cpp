@@ -4,8 +4,8 @@
 
 #include <csignal>
 
-#include "daemon/transport/nats_link.h"
-#include "store/ledger.h"
+#include "daemon/transport/nats_client.h"
+#include "store/alert_index.h"
 
 namespace eigenwatch::test {
 
@@ -61,13 +61,13 @@ Json NatsCluster::link(const Json& more) const {
 }
 
 std::vector<Json> NatsCluster::records(const std::string& type) const {
-  NatsLink link(settings());
+  NatsClient link(settings());
   EXPECT_TRUE(eventually([&] {
     try {
       while (const auto record = link.at("eigenwatch_events", records_.size() + 1))
         records_.push_back(Json::parse(*record));
       return true;
-    } catch (const BrokerTrouble&) {
+    } catch (const BrokerError&) {
       return false;
     }
   }));

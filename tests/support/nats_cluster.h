@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "daemon/clock.h"
-#include "daemon/transport/nats_ports.h"
+#include "daemon/transport/nats_endpoints.h"
 #include "tests/support/running_daemon.h"
 
 namespace eigenwatch::test {
@@ -43,7 +43,7 @@ class NatsCluster {
 
   std::string more_;
   std::vector<Ports> ports_;
-  std::deque<std::optional<Child>> servers_;
+  std::deque<std::optional<ChildProcess>> servers_;
   mutable std::vector<Json> records_;
 };
 

@@ -6,7 +6,7 @@
 #include <csignal>
 
 #include "core/error.h"
-#include "store/ledger.h"
+#include "store/alert_index.h"
 
 // After Eigen, which one of its macros would break.
 #include <httplib.h>
@@ -82,8 +82,9 @@ void RunningDaemon::send_log(const std::string& csv, const std::string& asset) c
 }
 
 const std::vector<Json>& RunningDaemon::published() {
-  subscription_->receive(
-      1'000'000, [&](const Delivery& delivery) { published_.push_back(Json::parse(delivery.payload)); });
+  subscription_->receive(1'000'000, [&](const ReceivedMessage& delivery) {
+    published_.push_back(Json::parse(delivery.payload));
+  });
   return published_;
 }
 

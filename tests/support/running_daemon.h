@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "daemon/transport/zmq_ports.h"
+#include "daemon/transport/zmq_endpoints.h"
 #include "daemon/transport/zmq_sender.h"
 #include "tests/support/workspace.h"
 
@@ -57,9 +57,9 @@ class RunningDaemon {
 
  private:
   Path folder_;
-  std::optional<Child> child_;
+  std::optional<ChildProcess> child_;
   Json endpoints_;
-  std::unique_ptr<InputPort> subscription_;
+  std::unique_ptr<Input> subscription_;
   std::vector<Json> published_;
 };
 

@@ -26,7 +26,7 @@ Finished execute(const std::vector<std::string>& command, std::string_view input
   const File in = File::open(streams / "in");
   const File out = create(streams / "out");
   const File err = create(streams / "err");
-  const int status = Child(command, &out, &err, &in).wait();
+  const int status = ChildProcess(command, &out, &err, &in).wait();
   return {status, read_file(streams / "out"), read_file(streams / "err")};
 }
 

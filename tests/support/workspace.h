@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/child.h"
+#include "io/child_process.h"
 #include "io/json.h"
 #include "io/scratch_folder.h"
 

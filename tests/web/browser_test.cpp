@@ -32,7 +32,7 @@ class Pages : public PlantFixture {
 
   // Whether there are this many charts, and something is drawn in each.
   static bool has_charts(const Browser& browser, int count) {
-    return browser.holds(
+    return browser.contains(
         fmt::format(R"([...document.querySelectorAll('.plot canvas:first-of-type')].filter((c) =>
         c.width > 0 && c.getContext('2d').getImageData(60, 0, c.width - 60, c.height - 30).data.some((x) => x > 0)).length === {})",
                     count));
@@ -77,7 +77,7 @@ TEST_F(Pages, AFaultAppearsInTheConsoleAndItsVerdictReachesTheAuditLog) {
   daemon->crash();
   EXPECT_TRUE(browser.shows("No contact with the daemon"));
   daemon.emplace(config);
-  EXPECT_TRUE(browser.holds("!document.body.innerText.includes('No contact')"));
+  EXPECT_TRUE(browser.contains("!document.body.innerText.includes('No contact')"));
   std::ignore = browser.errors();
   std::ignore = browser.evaluate("location.reload()");
   EXPECT_TRUE(browser.shows("sensor fault, says Ana") && has_charts(browser, 2));
@@ -102,7 +102,7 @@ TEST_F(Pages, AThousandAssetsAreListedWorstFirstBehindTheirToken) {
   std::ignore = browser.errors();
   EXPECT_EQ(browser.evaluate("document.querySelector('.tile h3').textContent"), odd);
   browser.type("search", "PUMP-99");
-  EXPECT_TRUE(browser.holds("document.querySelectorAll('.tile').length === 11"));
+  EXPECT_TRUE(browser.contains("document.querySelectorAll('.tile').length === 11"));
   browser.open(daemon.http() + "/#alerts");
   browser.click("//a[contains(@class, 'alert-row')]");
   browser.click("//h1/a");
@@ -122,7 +122,7 @@ TEST_F(Pages, AReportOpensByItself) {
                              "Sensor health", "3,000 samples"})
     EXPECT_TRUE(browser.shows(phrase)) << phrase;
   browser.click("//summary[contains(., 'Trends of all')]");
-  EXPECT_TRUE(browser.holds("document.querySelectorAll('.plot canvas').length >= 2 * (3 + 6 + 12 + 2)"));
+  EXPECT_TRUE(browser.contains("document.querySelectorAll('.plot canvas').length >= 2 * (3 + 6 + 12 + 2)"));
   EXPECT_EQ(browser.evaluate("performance.getEntriesByType('resource').length"), 0);
   expect_sound(browser);
 

@@ -1,8 +1,8 @@
 #include <regex>
 
-#include "tests/support/hook_receiver.h"
 #include "tests/support/nats_cluster.h"
 #include "tests/support/plant_fixture.h"
+#include "tests/support/webhook_receiver.h"
 
 namespace eigenwatch::test {
 namespace {
@@ -25,7 +25,7 @@ TEST_F(Prometheus, TheRulesPassTheirTestsAndTheMetricsItsConventions) {
   const Path tests = EIGENWATCH_SOURCE "/tests/web/rules_test.yml";
   const Finished tested = execute({"/usr/bin/env", "promtool", "test", "rules", tests});
   EXPECT_EQ(tested.status, 0) << tested.out << tested.err;
-  const HookReceiver receiver;
+  const WebhookReceiver receiver;
   const RunningDaemon daemon(daemon_config({{"outputs", {{{"type", "webhook"}, {"url", receiver.url()}}}}}));
   feed(daemon, 0, 250);
   ASSERT_TRUE(eventually([&] { return !receiver.posts().empty(); }));
@@ -64,7 +64,7 @@ TEST_F(Prometheus, AScrapeGetsTheWorstScoreSinceTheLast) {
 }
 
 TEST_F(Prometheus, EveryQueryOfTheDashboardHasData) {
-  const HookReceiver receiver;
+  const WebhookReceiver receiver;
   const RunningDaemon daemon(daemon_config({{"outputs", {{{"type", "webhook"}, {"url", receiver.url()}}}}}));
   std::string config = read_file(shipped("prometheus.yml"));
   config.replace(config.find("127.0.0.1:9560"), 14, daemon.http().substr(7))
@@ -73,9 +73,9 @@ TEST_F(Prometheus, EveryQueryOfTheDashboardHasData) {
   std::filesystem::copy(shipped("rules.yml"), ".");
   const std::string address = fmt::format("127.0.0.1:{}", free_port());
   const File log = create("prometheus.log");
-  const Child server({"/usr/bin/env", "prometheus", "--config.file=prometheus.yml",
-                      "--storage.tsdb.path=tsdb", "--web.listen-address=" + address},
-                     &log, &log);
+  const ChildProcess server({"/usr/bin/env", "prometheus", "--config.file=prometheus.yml",
+                             "--storage.tsdb.path=tsdb", "--web.listen-address=" + address},
+                            &log, &log);
   ASSERT_TRUE(eventually([&] { return !query("http://" + address, "eigenwatch_build_info").empty(); }))
       << read_file("prometheus.log");
   feed(daemon, 0, 250);

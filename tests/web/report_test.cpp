@@ -17,7 +17,7 @@ TEST(Trends, KeepEveryPeakInBoundedMemory) {
     Trend trend(1, 128, longest);
     for (Index row = 0; row < noise.rows(); ++row)
       trend.add({time_of(row), {&noise(row, 0), 1}}, {.score = static_cast<float>(noise(row, 0))}, {});
-    const Strip& overview = trend.overview();
+    const SampleSeries& overview = trend.overview();
     const auto stride = static_cast<Index>(trend.stride());
     ASSERT_THAT(overview.size(), testing::AllOf(testing::Ge(64), testing::Le(128)));
     for (std::size_t i = 0; i < overview.size(); ++i) {
@@ -39,7 +39,7 @@ TEST(Reports, ALongTroubledReplayGivesASmallPageThatKeepsASpike) {
     if (row > 60'000 && row % 20 == 0) values[row / 20 % 12] = 1e35;
     if (row == 31'234) values[0] += 20 * spread_of(0);
     // Or each sensor's faults would be one alert.
-    if (row > 60'000 && row % 20 == 10) monitor.stand_down("Repaired.");
+    if (row > 60'000 && row % 20 == 10) monitor.suspend("Repaired.");
     const Sample sample{time_of(row), values};
     const Assessment assessment = monitor.step(sample);
     backtest.add(sample.time, 1s, assessment, monitor.events(), kNoValue);

@@ -68,7 +68,7 @@ function actionButton(title, text, action, fields = [], classes = '') {
   return button(title, open, classes);
 }
 
-/** @param {Dossier} alert */
+/** @param {AlertRecord} alert */
 function alertButtons(alert) {
   const about = { alert: alert.id };
   /** @type {[string, string][]} */

@@ -1,13 +1,13 @@
 // The list of alerts, and one alert.
 
-/** @param {Dossier} alert */
+/** @param {AlertRecord} alert */
 function reviewLine({ review, condition }) {
   if (review.verdict) return `${inWords(review.verdict.verdict ?? '')}, says ${review.verdict.by}`;
   if (condition === 'shelved') return `until ${formatTime(review.shelved?.until ?? 0)}, by ${review.shelved?.by}`;
   return review.acknowledged ? `by ${review.acknowledged.by}` : '';
 }
 
-/** @param {Dossier} alert */
+/** @param {AlertRecord} alert */
 function alertRow(alert, withAsset = true) {
   return link(`#alert/${encodeURIComponent(alert.id)}`, `alert-row ${alert.condition}`,
     badge(alert.condition ?? ''), el('time', '', formatTime(alert.raised)), withAsset && el('strong', '', alert.asset),
@@ -18,9 +18,9 @@ function alertRow(alert, withAsset = true) {
 function alertsView() {
   const node = el('div', '');
   return { node, title: 'Alerts', async refresh() {
-    /** @type {{ alerts: Dossier[] }} */
+    /** @type {{ alerts: AlertRecord[] }} */
     const { alerts } = await read('alerts', { cleared: '200' });
-    const list = (/** @type {Dossier[]} */ some) => (some.length > 0 ? some.map((alert) => alertRow(alert)) : [el('p', 'quiet', 'None.')]);
+    const list = (/** @type {AlertRecord[]} */ some) => (some.length > 0 ? some.map((alert) => alertRow(alert)) : [el('p', 'quiet', 'None.')]);
     fillIfChanged(node, alerts, () => [
       section('Standing', ...list(alerts.filter((alert) => !alert.cleared))),
       section('Cleared lately', ...list(alerts.filter((alert) => alert.cleared)))]);
@@ -32,7 +32,7 @@ function alertView(id) {
   const [head, evidence] = [el('div', ''), el('div', 'evidence')];
   let shown = '';
   return { node: el('div', '', head, evidence), title: 'Alert', async refresh() {
-    /** @type {Dossier} */
+    /** @type {AlertRecord} */
     const alert = await read('alert', { id });
     fillIfChanged(head, { ...alert, trend: null }, () => [
       el('div', 'title', el('h1', '', alert.model ? link(assetLink(alert.asset), '', alert.asset) : alert.asset), badge(alert.condition ?? ''),

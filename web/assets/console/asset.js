@@ -19,7 +19,7 @@ function sensorCard(asset, sensor, group) {
   } };
 }
 
-/** The colour of the most pressing unanswered alert that names it, if any. @param {string} sensor @param {Dossier[]} alerts */
+/** The colour of the most pressing unanswered alert that names it, if any. @param {string} sensor @param {AlertRecord[]} alerts */
 function toneOfSensor(sensor, alerts) {
   const naming = alerts.find((alert) => alert.suspects.some((suspect) => suspect.sensor === sensor));
   return naming && NEEDS_ATTENTION.includes(naming.condition ?? '') ? naming.severity : 'ink';
@@ -86,7 +86,7 @@ function assetView(name) {
   };
 
   return { node: el('div', '', title, notes, alerts, charts, models.node, past), title: name, async refresh() {
-    /** @type {[AssetDetail, { alerts: Dossier[] }]} */
+    /** @type {[AssetDetail, { alerts: AlertRecord[] }]} */
     const [asset, history] = await Promise.all([
       read('asset', { name, span: chosen.span, first: chosen.first, sensors: String(SENSORS_PER_PAGE) }),
       read('alerts', { asset: name, cleared: '20' })]);

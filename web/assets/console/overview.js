@@ -79,7 +79,7 @@ function overviewView() {
   filter.addEventListener('input', showTiles);
 
   return { node: el('div', '', el('div', 'title', headline, counts, filter), share, pressing, grid, more), title: 'Assets', async refresh() {
-    /** @type {{ assets: AssetStatus[], input_alerts: Dossier[], fleet: Fleet | null }} */
+    /** @type {{ assets: AssetStatus[], input_alerts: AlertRecord[], fleet: Fleet | null }} */
     const all = await read('assets');
     const byName = new Intl.Collator('en', { numeric: true });
     assets = all.assets.sort((a, b) => b.urgency - a.urgency || byName.compare(a.asset, b.asset));

@@ -7,13 +7,13 @@ const MEANING_OF_CAUSE = new Map([
   ['data', 'Readings or a model are missing, impossible, frozen or silent. Check the wiring and the gateway.'],
 ]);
 
-/** @param {Dossier} alert @returns {Span} */
+/** @param {AlertRecord} alert @returns {Span} */
 function spanOf(alert) {
   return { from: Date.parse(alert.onset), to: alert.cleared ? Date.parse(alert.cleared) : Infinity,
            tone: alert.condition === 'cleared' ? 'muted' : alert.severity };
 }
 
-/** @param {Dossier} alert */
+/** @param {AlertRecord} alert */
 function lengthOf(alert) {
   return alert.cleared ? formatDuration(Math.max(Date.parse(alert.cleared) - Date.parse(alert.raised), 0) / 1000) : 'standing';
 }
@@ -43,7 +43,7 @@ function storyTable(story) {
     el('span', '', entry.summary, entry.by && el('small', '', `by ${entry.by}`), entry.note && el('q', '', entry.note))]));
 }
 
-/** Fills `node`, which must be in the page. @param {HTMLElement} node @param {Dossier} alert @param {Onset | null} trend */
+/** Fills `node`, which must be in the page. @param {HTMLElement} node @param {AlertRecord} alert @param {Onset | null} trend */
 function showEvidence(node, alert, trend) {
   const charts = el('div', 'grid wide');
   fill(node,

@@ -5,7 +5,7 @@ type Child = Node | string | null | false | undefined;
 interface Suspect { sensor: string; fault: string | null; reading: Value; estimate: Value; uncertainty: Value; size: Value }
 interface Mark { time: string; by: string; note?: string; until?: string; verdict?: string }
 interface StoryEntry { time: string; what: string; summary: string; by?: string; note?: string }
-interface Dossier {
+interface AlertRecord {
   id: string; asset: string; time: string; onset: string; raised: string; cleared: string | null;
   cause: string; severity: string; condition?: string; summary: string; suspects: Suspect[];
   model: string | null; provisional: boolean;
@@ -28,7 +28,7 @@ interface Portrait {
 interface Progress { samples: number; of: number; accepted?: boolean; paused?: boolean }
 interface AssetStatus {
   asset: string; condition: string; urgency: number; samples: number; model: string | null; score?: number;
-  provisional?: boolean; last_sample: string | null; peaks: number[]; alerts: Dossier[]; can_roll_back?: boolean;
+  provisional?: boolean; last_sample: string | null; peaks: number[]; alerts: AlertRecord[]; can_roll_back?: boolean;
   maintenance: { sensor: string | null; until: string | null }[]; damaged?: string; trouble?: string;
   learning?: Progress; gathering?: Progress | null;
   candidate?: { model: string; accepted: boolean; angle: number; shift: number; widening: number; new_modes: boolean; objection: string | null } | null;
@@ -45,7 +45,7 @@ interface ReportData {
             detected: number; normal: number; false_alarms: number } | null;
   load: { days: [string, number][]; covered_days: number; busiest: number; floods: number; stale: number } | null;
   health: { alerts: number; faulty: number; missing: number }[];
-  model: Portrait; trend: Trend; alerts: Dossier[]; onsets: Record<string, string>;
+  model: Portrait; trend: Trend; alerts: AlertRecord[]; onsets: Record<string, string>;
 }
 
 interface Span { from: number; to: number; tone: string }

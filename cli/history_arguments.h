@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/command.h"
+#include "replay/sampling.h"
+
+// The options of every command that reads logs.
+namespace eigenwatch::cli {
+
+// Adds LOG... before a command's own options, and the options for reading after them.
+std::vector<Option> with_log_options(std::vector<Option> own, Option::Need logs = Option::kRequired);
+
+// --period and --resample, for the commands that make samples without a model.
+std::vector<Option> with_sampling_options(std::vector<Option> own);
+
+inline bool is_standard_output(const std::optional<std::string>& path) {
+  return path == "-" || path == "/dev/stdout";
+}
+
+HistoryReader open_log(const Arguments& arguments, bool keeps_assets_apart = false);
+Sampling sampling_of(const Arguments& arguments);
+
+// A time in the log's zone, or for a log without times a row number.
+Time time_in(const HistoryReader& history, const Arguments& arguments, const std::string& option,
+             const std::string& text);
+
+// Throws a UsageError if a result would replace one of the inputs, or another result.
+void refuse_overwriting(const Arguments& arguments, const std::vector<std::string>& outputs,
+                        const std::vector<std::string>& inputs);
+
+}  // namespace eigenwatch::cli
