@@ -63,9 +63,10 @@ endfunction()
 eigenwatch_library(core PUBLIC Boost::headers Eigen3::Eigen fmt::fmt Threads::Threads PRIVATE hwy::hwy PkgConfig::lapack)
 target_compile_features(eigenwatch_core PUBLIC cxx_std_20)
 # Highway compiles these files once for each instruction set.
-set_source_files_properties(core/linalg/kernels.cpp ingest/log/short_decimal.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(core/linalg/kernels.cpp ingest/history/short_decimal.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 eigenwatch_library(io PUBLIC eigenwatch::core nlohmann_json::nlohmann_json Threads::Threads
-                   PRIVATE FastFloat::fast_float simdjson::simdjson PkgConfig::crypto PkgConfig::icu)
+                   PRIVATE FastFloat::fast_float simdjson::simdjson spdlog::spdlog PkgConfig::crypto PkgConfig::icu
+                           PkgConfig::systemd)
 eigenwatch_library(ingest PUBLIC eigenwatch::io
                    PRIVATE FastFloat::fast_float hwy::hwy simdjson::simdjson date::date-tz PkgConfig::archive
                            PkgConfig::icu)
@@ -74,11 +75,12 @@ eigenwatch_library(store PUBLIC eigenwatch::config)
 eigenwatch_library(web PUBLIC eigenwatch::io)
 include(cmake/Embed.cmake)
 eigenwatch_library(replay PUBLIC eigenwatch::ingest eigenwatch::store eigenwatch::web)
-eigenwatch_library(daemon PUBLIC eigenwatch::config eigenwatch::ingest eigenwatch::store eigenwatch::web PkgConfig::prometheus
-                   PRIVATE cppzmq spdlog::spdlog PkgConfig::httplib PkgConfig::mosquitto PkgConfig::nats
-                           PkgConfig::systemd)
+eigenwatch_library(transport PUBLIC eigenwatch::config
+                   PRIVATE cppzmq PkgConfig::httplib PkgConfig::mosquitto PkgConfig::nats)
+eigenwatch_library(daemon PUBLIC eigenwatch::transport eigenwatch::ingest eigenwatch::store eigenwatch::web PkgConfig::prometheus
+                   PRIVATE PkgConfig::httplib PkgConfig::systemd)
 # cpp-httplib brings in a macro, _res, that breaks Eigen if that comes later.
-set_source_files_properties(daemon/http/client.cpp daemon/http/server.cpp daemon/transport/webhook_client.cpp
+set_source_files_properties(daemon/api/client.cpp daemon/api/server.cpp transport/notify/webhook_client.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 eigenwatch_library(cli PUBLIC eigenwatch::daemon eigenwatch::replay)
 

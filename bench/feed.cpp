@@ -15,8 +15,8 @@
 #include "core/simulate/plant.h"
 #include "core/simulate/site.h"
 #include "core/text.h"
-#include "daemon/transport/zmq_sender.h"
-#include "ingest/message/encoder.h"
+#include "ingest/decode/encoder.h"
+#include "transport/zmq/zmq_sender.h"
 
 namespace {
 

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
-#include "config/secret.h"
 #include "core/text.h"
+#include "io/settings/secret.h"
 #include "io/timestamp.h"
 #include "store/audit_reader.h"
 #include "store/audit_verifier.h"

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "ingest/log/csv.h"
+#include "ingest/history/csv.h"
 #include "ingest/value.h"
 #include "io/timestamp.h"
 

@@ -1,6 +1,6 @@
 #include "cli/curve_arguments.h"
 
-#include "config/secret.h"
+#include "io/settings/secret.h"
 
 namespace eigenwatch::cli {
 

@@ -7,7 +7,7 @@
 
 #include "cli/terminal.h"
 #include "config/config.h"
-#include "daemon/http/client.h"
+#include "daemon/api/client.h"
 #include "io/user_text.h"
 
 namespace eigenwatch::cli {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "daemon/action.h"
+#include "daemon/events/action.h"
 #include "io/json.h"
 
 // What the commands share that talk to a running daemon.

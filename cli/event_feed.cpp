@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "daemon/transport/zmq_endpoints.h"
 #include "io/user_text.h"
+#include "transport/zmq/zmq_endpoints.h"
 
 namespace eigenwatch::cli {
 

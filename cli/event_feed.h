@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "daemon/transport/endpoint.h"
-#include "daemon/wakeup.h"
 #include "io/json.h"
+#include "io/wakeup.h"
+#include "transport/base/endpoint.h"
 
 namespace eigenwatch::cli {
 

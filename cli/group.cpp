@@ -4,7 +4,7 @@
 #include "cli/terminal.h"
 #include "core/limits.h"
 #include "core/text.h"
-#include "ingest/log/tag_sheet.h"
+#include "ingest/history/tag_sheet.h"
 #include "replay/group_files.h"
 #include "store/model_file.h"
 

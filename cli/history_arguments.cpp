@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ingest/log/local_clock.h"
+#include "ingest/history/local_clock.h"
 
 namespace eigenwatch::cli {
 

@@ -2,8 +2,8 @@
 
 #include "cli/command.h"
 #include "cli/terminal.h"
-#include "daemon/transport/curve_keys.h"
 #include "io/digest.h"
+#include "transport/zmq/curve_keys.h"
 
 namespace eigenwatch::cli {
 namespace {

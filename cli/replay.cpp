@@ -8,7 +8,7 @@
 #include "cli/terminal.h"
 #include "core/text.h"
 #include "core/train/revision.h"
-#include "ingest/log/csv.h"
+#include "ingest/history/csv.h"
 #include "store/model_file.h"
 
 namespace eigenwatch::cli {

@@ -4,7 +4,7 @@
 #include "cli/model_report.h"
 #include "cli/terminal.h"
 #include "core/train/revision.h"
-#include "ingest/log/tag_sheet.h"
+#include "ingest/history/tag_sheet.h"
 #include "replay/replay.h"
 #include "store/model_file.h"
 

@@ -1,9 +1,9 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "core/text.h"
-#include "daemon/daemon.h"
-#include "daemon/dry_run.h"
-#include "daemon/log.h"
+#include "daemon/app/daemon.h"
+#include "daemon/app/dry_run.h"
+#include "io/log.h"
 #include "io/user_text.h"
 
 namespace eigenwatch::cli {

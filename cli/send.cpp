@@ -7,10 +7,10 @@
 #include "cli/terminal.h"
 #include "core/limits.h"
 #include "core/text.h"
-#include "daemon/clock.h"
-#include "daemon/transport/nats_endpoints.h"
-#include "daemon/transport/zmq_sender.h"
-#include "ingest/message/encoder.h"
+#include "ingest/decode/encoder.h"
+#include "io/clock.h"
+#include "transport/nats/nats_endpoints.h"
+#include "transport/zmq/zmq_sender.h"
 
 namespace eigenwatch::cli {
 namespace {

@@ -6,11 +6,11 @@
 #include "cli/terminal.h"
 #include "config/config.h"
 #include "core/text.h"
-#include "daemon/clock.h"
-#include "daemon/http/client.h"
-#include "daemon/signals.h"
-#include "daemon/transport/nats_names.h"
+#include "daemon/api/client.h"
+#include "daemon/base/signals.h"
+#include "io/clock.h"
 #include "store/alert_index.h"
+#include "transport/nats/nats_names.h"
 
 namespace eigenwatch::cli {
 namespace {

@@ -4,10 +4,10 @@
 
 #include "config/connection_parser.h"
 #include "config/running_rule.h"
-#include "config/secret.h"
 #include "core/error.h"
 #include "core/limits.h"
 #include "io/digest.h"
+#include "io/settings/secret.h"
 
 namespace eigenwatch {
 namespace {

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "config/secret.h"
 #include "core/error.h"
 #include "io/digest.h"
+#include "io/settings/secret.h"
 #include "io/user_text.h"
 
 namespace eigenwatch {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "config/path_resolver.h"
+#include "io/settings/path_resolver.h"
 
 namespace eigenwatch {
 

@@ -1,5 +1,5 @@
 // Any file is read, or refused with an Error. Anything else is a finding.
-#include "ingest/log/history_reader.h"
+#include "ingest/history/history_reader.h"
 
 #include <fcntl.h>
 

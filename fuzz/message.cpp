@@ -1,9 +1,9 @@
 // Any messages, a line each with an optional topic before a tab, are routed and aligned without a fault.
 #include <cstdint>
 
-#include "ingest/log/csv.h"
-#include "ingest/message/encoder.h"
-#include "ingest/message/router.h"
+#include "ingest/decode/encoder.h"
+#include "ingest/history/csv.h"
+#include "ingest/route/router.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

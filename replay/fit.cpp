@@ -5,7 +5,7 @@
 #include "core/error.h"
 #include "core/monitor/monitor.h"
 #include "core/text.h"
-#include "ingest/log/tag_sheet.h"
+#include "ingest/history/tag_sheet.h"
 #include "io/parallel.h"
 
 namespace eigenwatch {

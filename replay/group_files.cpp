@@ -3,10 +3,10 @@
 #include <cmath>
 #include <set>
 
-#include "config/config_section.h"
 #include "core/error.h"
 #include "core/limits.h"
 #include "core/text.h"
+#include "io/settings/config_section.h"
 
 namespace eigenwatch {
 namespace {

@@ -6,7 +6,7 @@
 #include "core/error.h"
 #include "core/monitor/monitor.h"
 #include "core/text.h"
-#include "ingest/reading_demux.h"
+#include "ingest/route/reading_demux.h"
 
 namespace eigenwatch {
 

@@ -7,7 +7,7 @@
 
 #include "core/align/aligner.h"
 #include "core/model/model.h"
-#include "ingest/log/history_reader.h"
+#include "ingest/history/history_reader.h"
 
 // From a log's readings to samples, for every command that works on history.
 namespace eigenwatch {

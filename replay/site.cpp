@@ -4,7 +4,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "ingest/message/router.h"
+#include "ingest/route/router.h"
 #include "store/model_file.h"
 
 namespace eigenwatch {

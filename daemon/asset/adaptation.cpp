@@ -5,7 +5,7 @@
 
 #include "core/error.h"
 #include "core/train/revision.h"
-#include "daemon/log.h"
+#include "io/log.h"
 
 namespace eigenwatch {
 namespace {

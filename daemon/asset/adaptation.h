@@ -8,7 +8,7 @@
 #include "core/monitor/model_drift.h"
 #include "daemon/asset/model_manager.h"
 #include "daemon/asset/training_executor.h"
-#include "daemon/clock.h"
+#include "io/clock.h"
 #include "io/json.h"
 #include "store/checkpoint.h"
 

@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "core/monitor/monitor.h"
-#include "daemon/action.h"
 #include "daemon/asset/adaptation.h"
 #include "daemon/asset/initial_trainer.h"
-#include "daemon/output/audit_recorder.h"
-#include "daemon/storage_writer.h"
-#include "ingest/column_mapper.h"
-#include "ingest/message/encoder.h"
+#include "daemon/base/storage_writer.h"
+#include "daemon/events/action.h"
+#include "daemon/events/audit_recorder.h"
+#include "ingest/decode/encoder.h"
+#include "ingest/route/column_mapper.h"
 
 namespace eigenwatch {
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/error.h"
-#include "daemon/log.h"
+#include "io/log.h"
 
 namespace eigenwatch {
 

@@ -5,7 +5,7 @@
 
 #include "config/config.h"
 #include "core/monitor/prepared_model.h"
-#include "daemon/clock.h"
+#include "io/clock.h"
 #include "store/model_store.h"
 
 namespace eigenwatch {

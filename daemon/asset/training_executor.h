@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "core/limits.h"
-#include "daemon/clock.h"
 #include "io/bounded_queue.h"
+#include "io/clock.h"
 
 namespace eigenwatch {
 

@@ -1,4 +1,4 @@
-#include "config/secret.h"
+#include "io/settings/secret.h"
 #include "tests/support/plant_fixture.h"
 
 namespace eigenwatch::test {

@@ -3,9 +3,9 @@
 
 #include <csignal>
 
-#include "daemon/transport/mqtt_endpoints.h"
 #include "tests/support/messages.h"
 #include "tests/support/running_daemon.h"
+#include "transport/mqtt/mqtt_endpoints.h"
 
 namespace eigenwatch::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "core/random.h"
-#include "ingest/log/csv.h"
+#include "ingest/history/csv.h"
 #include "io/timestamp.h"
 #include "io/timestamp_cache.h"
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "ingest/log/external_sorter.h"
+#include "ingest/history/external_sorter.h"
 #include "replay/convert.h"
 #include "tests/support/plant_data.h"
 #include "tests/support/workspace.h"

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "core/text.h"
-#include "ingest/message/router.h"
+#include "ingest/route/router.h"
 #include "io/timestamp.h"
 
 namespace eigenwatch::test {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/text.h"
-#include "ingest/message/encoder.h"
+#include "ingest/decode/encoder.h"
 #include "tests/support/plant_data.h"
 
 namespace eigenwatch::test {

@@ -4,8 +4,8 @@
 
 #include <csignal>
 
-#include "daemon/transport/nats_client.h"
 #include "store/alert_index.h"
+#include "transport/nats/nats_client.h"
 
 namespace eigenwatch::test {
 

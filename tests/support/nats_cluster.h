@@ -2,9 +2,9 @@
 
 #include <deque>
 
-#include "daemon/clock.h"
-#include "daemon/transport/nats_endpoints.h"
+#include "io/clock.h"
 #include "tests/support/running_daemon.h"
+#include "transport/nats/nats_endpoints.h"
 
 namespace eigenwatch::test {
 

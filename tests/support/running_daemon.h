@@ -7,9 +7,9 @@
 #include <thread>
 #include <vector>
 
-#include "daemon/transport/zmq_endpoints.h"
-#include "daemon/transport/zmq_sender.h"
 #include "tests/support/workspace.h"
+#include "transport/zmq/zmq_endpoints.h"
+#include "transport/zmq/zmq_sender.h"
 
 namespace eigenwatch::test {
 

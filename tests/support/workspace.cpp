@@ -5,7 +5,7 @@
 
 #include <thread>
 
-#include "ingest/log/csv.h"
+#include "ingest/history/csv.h"
 #include "tests/support/plant_data.h"
 
 namespace eigenwatch::test {

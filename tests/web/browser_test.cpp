@@ -1,6 +1,6 @@
 #include "tests/support/browser.h"
 
-#include "config/secret.h"
+#include "io/settings/secret.h"
 #include "tests/support/plant_fixture.h"
 
 namespace eigenwatch::test {

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+
+#include "transport/nats/nats_names.h"
+
+namespace eigenwatch {
+
+// A fleet's streams and buckets. Its calls try until they succeed or it is closed. Thread-safe.
+class Broker {
+ public:
+  // `take` is given what comes to the inbox.
+  Broker(const NatsSettings& settings, std::function<void(NatsMessage)> take);
+
+  const NatsNames names;
+  const std::string address;
+  const std::string inbox;
+  NatsClient link;
+
+  template <typename Attempt>
+  auto retry(Attempt attempt) {
+    return retry_until_stopped(closing_.get_token(), std::bind_front(&Broker::report_problem, this), attempt);
+  }
+
+  // Entries of the state bucket.
+  NatsClient::Stored get(const std::string& key);
+  [[nodiscard]] std::string subject_of(const std::string& key) const {
+    return subject_of_key(names.state_bucket(), key);
+  }
+
+  // Bytes of any length go in numbered parts, as a message is limited.
+  struct Parts {
+    std::size_t count = 0;
+    std::uint64_t first_sequence = 0;
+  };
+  Parts put_parts(const std::string& key, std::string_view bytes);
+  std::string get_parts(const std::string& key, std::size_t count);
+
+  // The journal is told of each kind of trouble at most once a minute.
+  void report_problem(const std::string& problem);
+  [[nodiscard]] std::string last_problem() const;
+
+  // From now on, a call that fails throws a BrokerError.
+  void close() { closing_.request_stop(); }
+
+ private:
+  std::stop_source closing_;
+  mutable std::mutex mutex_;
+  std::string problem_ = "no answer yet";
+  std::map<std::string, SteadyTime> quiet_until_;
+};
+
+}  // namespace eigenwatch

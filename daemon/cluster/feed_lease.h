@@ -1,0 +1,57 @@
+#pragma once
+
+#include "daemon/cluster/broker.h"
+#include "store/feed_state.h"
+
+namespace eigenwatch {
+
+// Another daemon has written the feed's title.
+class LeaseLost : public Error {
+ public:
+  using Error::Error;
+};
+
+class DamagedState : public Error {
+ public:
+  using Error::Error;
+};
+
+// One daemon's right to write for one feed. Each write compares and sets the feed's title, so the right ends
+// with the first write of another daemon, however long this one was paused. Then its calls throw an
+// LeaseLost. For one thread at a time.
+class FeedLease {
+ public:
+  // Reads the title. Throws a NewerFormat.
+  FeedLease(Broker& broker, std::string feed);
+
+  // As it was last read or written.
+  [[nodiscard]] const LeaseRecord& lease_record() const { return lease_record_; }
+
+  // Why there was none to read, if that is damage.
+  [[nodiscard]] const std::string& damage() const { return damage_; }
+
+  void claim(const std::string& holder);
+  void release() { claim(""); }
+  void verify() const;
+
+  // Throws a DamagedState, or a NewerFormat.
+  [[nodiscard]] FeedState load() const;
+
+  // The state and its place become the feed's together, or not at all.
+  void commit(std::string_view state, const StreamPosition& place);
+
+ private:
+  void write(LeaseRecord next);
+  [[nodiscard]] std::string key() const { return "title." + feed_; }
+  [[noreturn]] void throw_lease_lost(const NatsClient::Stored& now) const;
+
+  Broker& broker_;
+  std::string feed_;
+  LeaseRecord lease_record_;
+  std::string damage_;
+  std::uint64_t revision_ = 0;
+  std::uint64_t term_ = 0;  // the revision of the claim
+  std::uint64_t commits_ = 0;
+};
+
+}  // namespace eigenwatch

@@ -1,0 +1,50 @@
+#include "ingest/history/json_lines_parser.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ingest/decode/decoder.h"
+#include "ingest/history/csv.h"
+
+namespace eigenwatch {
+namespace {
+
+void add_report(const Message& message, const ReadingGroup& report, const HistoryOptions& options,
+                std::vector<std::size_t>& numbers, ParsedChunk& parsed) {
+  const std::span<const TagReading> readings = message.readings_of(report);
+  numbers.clear();
+  for (const TagReading& reading : readings)
+    numbers.push_back(parsed.tag_number(options.keeps_assets_apart ? report.asset : "", reading.tag));
+  const auto [first, last] = std::ranges::minmax(numbers);
+  const std::span<double> values = parsed.batch.add(*report.time, 0, first, last + 1 - first);
+  for (std::size_t i = 0; i < readings.size(); ++i) values[numbers[i] - first] = readings[i].value;
+}
+
+}  // namespace
+
+ParsedChunk parse_json_lines(std::string_view text, const HistoryOptions& options) {
+  ParsedChunk parsed;
+  MessageDecoder decoder;
+  std::vector<std::size_t> numbers;
+  for (; !text.empty(); ++parsed.lines) {
+    const std::string_view line = trim(take_line(text, {.quoting = false}));
+    if (line.empty() || is_json_comment(line)) continue;
+    const Message& message = decoder.decode(line);
+    if (!message.rejections.empty()) {
+      parsed.issue(ParseIssue::kBad, fmt::format("no whole sensor message on this one line ({}): {}",
+                                                 name_of(message.rejections.front()), excerpt(line)));
+    }
+    for (const ReadingGroup& report : message.reports) {
+      if (!options.keeps_assets_apart && !parsed.is_wanted(report.asset, options.asset)) continue;
+      if (report.time) {
+        add_report(message, report, options, numbers, parsed);
+      } else {
+        parsed.issue(ParseIssue::kFatal, "the message has no time, and a log has no clock to give it one");
+      }
+    }
+  }
+  return parsed;
+}
+
+}  // namespace eigenwatch

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "ingest/history/options.h"
+#include "ingest/history/parsed_chunk.h"
+
+namespace eigenwatch {
+
+inline bool is_json_comment(std::string_view line) { return line.starts_with('#') || line.starts_with("//"); }
+
+// Parses whole lines that are each a live message. Thread-safe.
+ParsedChunk parse_json_lines(std::string_view text, const HistoryOptions& options);
+
+}  // namespace eigenwatch

@@ -1,0 +1,126 @@
+#include "transport/nats/nats_endpoints.h"
+
+#include "io/digest.h"
+#include "io/log.h"
+#include "transport/base/queued_input.h"
+#include "transport/nats/nats_names.h"
+
+namespace eigenwatch {
+namespace {
+
+class NatsListener : public QueuedInput {
+ public:
+  explicit NatsListener(const NatsSettings& settings)
+      : address_(address_of(settings)),
+        link_(settings, NatsNames{settings.name}.readings("*"), [this](const NatsMessage& message) {
+          arrive(message.subject.substr(message.subject.rfind('.') + 1), message.data, false);
+        }) {
+    try {
+      link_.connect();
+    } catch (const BrokerError& problem) {
+      throw Error("{}: {}", address_, problem.what());
+    }
+  }
+  NatsListener(const NatsListener&) = delete;
+  NatsListener& operator=(const NatsListener&) = delete;
+  ~NatsListener() override { stop_arrivals(); }
+
+  [[nodiscard]] std::string address() const override { return address_; }
+
+ private:
+  std::string address_;
+  NatsClient link_;
+};
+
+class NatsOutput : public ReliableOutput {
+ public:
+  explicit NatsOutput(const NatsSettings& settings)
+      : address_(address_of(settings)), names_{settings.name}, link_(settings) {}
+
+  bool publish(const std::string& topic, std::string_view payload) override {
+    return link_.post(names_.values(topic), payload);
+  }
+
+  DeliveryResult deliver(std::span<const Json> events, const std::stop_token& stop) override {
+    const auto report_problem = [this](const std::string& problem) {
+      has_stream_ = false;
+      if (std::exchange(problem_, problem) != problem)
+        log_warning(fmt::format("{}: {}. Trying again.", address_, problem));
+    };
+    try {
+      for (const Json& event : events) retry_until_stopped(stop, report_problem, [&] { store(event); });
+    } catch (const BrokerError&) {
+      return DeliveryResult::kStopped;
+    }
+    problem_.clear();
+    return DeliveryResult::kTaken;
+  }
+
+  // It is also when a lost connection is made again, for the validated values.
+  void repeat_open_alerts(std::span<const Json> /*open_alerts*/, const std::stop_token& /*stop*/) override {
+    try {
+      link_.connect();
+    } catch (const BrokerError&) {
+      // The next event tells of it.
+    }
+  }
+  [[nodiscard]] std::optional<Duration> repeat_interval() const override { return std::chrono::seconds(5); }
+
+  [[nodiscard]] std::size_t events_per_delivery() const override { return 20; }
+  [[nodiscard]] std::string address() const override { return address_; }
+
+ private:
+  void store(const Json& event) {
+    if (!std::exchange(has_stream_, true)) names_.ensure_events(link_);
+    Json record{{"type", "alert"}};
+    record.update(event);
+    link_.store(names_.events("alert", event["asset"].get<std::string>()), to_text(record),
+                fmt::format("{}.{}", event["id"].get<std::string>(), to_text(event["sequence"])));
+  }
+
+  std::string address_;
+  NatsNames names_;
+  NatsClient link_;
+  bool has_stream_ = false;
+  std::string problem_;
+};
+
+}  // namespace
+
+std::unique_ptr<Input> open_nats_listener(const NatsSettings& settings) {
+  return std::make_unique<NatsListener>(settings);
+}
+
+std::unique_ptr<ReliableOutput> open_nats_output(const NatsSettings& settings) {
+  return std::make_unique<NatsOutput>(settings);
+}
+
+struct NatsSender::Connection {
+  std::string address;
+  NatsNames names;
+  Duration timeout;
+  NatsClient link;
+  std::string run = random_secret().substr(0, 16);
+  std::uint64_t sent = 0;
+
+  void retry(const std::function<void()>& attempt) const {
+    const auto give_up_in_time = [&, deadline = steady_now() + timeout](const std::string& problem) {
+      if (steady_now() > deadline) throw Error("{}: {}", address, problem);
+    };
+    retry_until_stopped({}, give_up_in_time, attempt);
+  }
+};
+
+NatsSender::NatsSender(const NatsSettings& settings, Duration timeout)
+    : link_(new Connection{address_of(settings), {settings.name}, timeout, NatsClient(settings)}) {
+  link_->retry([&] { link_->names.ensure_readings(link_->link, settings.keep); });
+}
+
+NatsSender::~NatsSender() = default;
+
+void NatsSender::send(std::string_view feed, std::string_view payload) {
+  const std::string id = fmt::format("{}.{}", link_->run, ++link_->sent);
+  link_->retry([&] { link_->link.store(link_->names.readings(nats_token(feed)), payload, id); });
+}
+
+}  // namespace eigenwatch

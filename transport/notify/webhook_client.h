@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "transport/base/endpoint.h"
+
+namespace eigenwatch {
+
+// Posts JSON to one URL until it is taken. For one thread.
+class WebhookClient {
+ public:
+  explicit WebhookClient(WebhookSettings settings);
+  WebhookClient(const WebhookClient&) = delete;
+  WebhookClient& operator=(const WebhookClient&) = delete;
+  ~WebhookClient();
+
+  // It is refused only where the receiver says, several times, that this very body is what is wrong.
+  DeliveryResult post(const std::string& body, const std::stop_token& stop);
+
+ private:
+  struct Client;
+
+  WebhookSettings settings_;
+  std::unique_ptr<Client> client_;
+  std::string problem_;  // the last that was logged
+};
+
+}  // namespace eigenwatch
