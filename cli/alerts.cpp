@@ -56,33 +56,35 @@ Command alerts_command() {
           "eigenwatch alerts --cleared 20",
           {config_option(),
            {"--asset", "NAME", "Only this asset's"},
-           {"--cleared", "N", "Also this many of the last to clear"},
+           {"--cleared", kWholeValue, "Also this many of the last to clear"},
            {"--json", "", "As JSON"}},
           list_alerts};
 }
 
 Command alert_command() {
-  return {.name = "alert",
-          .summary = "See one alert, and answer it",
-          .example = "eigenwatch alert acknowledge 5c1d0e7a9b3f2c48",
-          .subcommands = {
-              {"show",
-               "Its suspects and its story",
-               "eigenwatch alert show 5c1d0e7a9b3f2c48",
-               {alert_id(), config_option(), {"--json", "", "As JSON, with the trend around its onset"}},
-               show_alert},
-              alert_action(ActionType::kAcknowledge, "Say that someone has seen it", "", {}),
-              alert_action(ActionType::kShelve, "Put it out of sight for a time", " --for 8h",
-                           {{"--for", "DURATION", "How long", Option::kRequired}}),
-              alert_action(ActionType::kUnshelve, "Bring it back before that time is up", "", {}),
-              alert_action(
-                  ActionType::kVerdict, "Record what it turned out to be",
-                  " sensor_fault --note 'Loose terminal'",
-                  {{"VERDICT", "VERDICT",
-                    "sensor_fault, process_fault, false_alarm, or new_normal, which teaches the candidate",
-                    Option::kRequired},
-                   {"--samples", "N", "How many samples of a new normal to learn from (default: 500)"}}),
-          }};
+  return {
+      .name = "alert",
+      .summary = "See one alert, and answer it",
+      .example = "eigenwatch alert acknowledge 5c1d0e7a9b3f2c48",
+      .subcommands = {
+          {"show",
+           "Its suspects and its story",
+           "eigenwatch alert show 5c1d0e7a9b3f2c48",
+           {alert_id(), config_option(), {"--json", "", "As JSON, with the trend around its onset"}},
+           show_alert},
+          alert_action(ActionType::kAcknowledge, "Say that someone has seen it", "", {}),
+          alert_action(ActionType::kShelve, "Put it out of sight for a time", " --for 8h",
+                       {{"--for", kDurationValue, "How long", Option::kRequired}}),
+          alert_action(ActionType::kUnshelve, "Bring it back before that time is up", "", {}),
+          alert_action(
+              ActionType::kVerdict, "Record what it turned out to be",
+              " sensor_fault --note 'Loose terminal'",
+              {{"VERDICT",
+                {"sensor_fault|process_fault|new_normal|false_alarm", Value::kChoice},
+                "sensor_fault, process_fault, false_alarm, or new_normal, which teaches the candidate",
+                Option::kRequired},
+               {"--samples", kWholeValue, "How many samples of a new normal to learn from (default: 500)"}}),
+      }};
 }
 
 }  // namespace eigenwatch::cli

@@ -82,7 +82,7 @@ Command audit_command() {
            "eigenwatch audit verify /var/lib/eigenwatch/audit --key audit.key",
            {folder,
             {"--key", "FILE...", "Also that every record is signed with this key; repeat it for older keys"},
-            {"--signed-from", "N", "The first record that must be, if the key was set up later"}},
+            {"--signed-from", kWholeValue, "The first record that must be, if the key was set up later"}},
            verify},
           {"show",
            "Print the records as JSON Lines",

@@ -1,11 +1,6 @@
 #include "cli/command.h"
 
-#include <fmt/format.h>
-
-#include <cmath>
-
 #include "ingest/history/csv.h"
-#include "ingest/value.h"
 #include "io/timestamp.h"
 
 namespace eigenwatch::cli {
@@ -15,26 +10,11 @@ std::optional<std::string> Arguments::text(const std::string& name) const {
 }
 
 std::optional<double> Arguments::number(const std::string& name) const {
-  if (!flag(name)) return std::nullopt;
-  const std::optional<double> value = parse_value(required(name));
-  if (!value || !std::isfinite(*value))
-    throw UsageError("{} takes a number, not \"{}\"", name, required(name));
-  return value;
-}
-
-std::optional<int> Arguments::whole(const std::string& name) const {
-  const std::optional<double> value = number(name);
-  if (!value) return std::nullopt;
-  if (*value != std::floor(*value) || *value < 0 || *value > 2e9)
-    throw UsageError("{} takes a whole number, not {}", name, required(name));
-  return static_cast<int>(*value);
+  return flag(name) ? std::optional(numbers.at(name)) : std::nullopt;
 }
 
 std::optional<Duration> Arguments::duration(const std::string& name) const {
-  if (!flag(name)) return std::nullopt;
-  const std::optional<Duration> value = parse_duration(required(name));
-  if (!value) throw UsageError("{} takes a duration such as 30s, 5m or 2h, not \"{}\"", name, required(name));
-  return value;
+  return flag(name) ? parse_duration(required(name)) : std::nullopt;
 }
 
 std::vector<std::string> Arguments::list(const std::string& name) const {
@@ -56,10 +36,6 @@ std::vector<std::pair<std::string, std::string>> Arguments::pairs(const std::str
     result.emplace_back(value.substr(0, sign), value.substr(sign + 1));
   }
   return result;
-}
-
-void Arguments::refuse_choice(const std::string& name, const std::vector<std::string_view>& choices) const {
-  throw UsageError("{} takes one of {}, not \"{}\"", name, fmt::join(choices, ", "), required(name));
 }
 
 std::vector<Command> all_commands() {

@@ -20,45 +20,55 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+// What an option takes. The argument parser refuses anything else, before the command runs.
+struct Value {
+  enum Type { kText, kNumber, kWhole, kDuration, kChoice };
+
+  // "" is for a flag, "X..." for an option that may be repeated, and "a|b" lists a choice's words.
+  std::string placeholder;
+  Type type = kText;
+
+  Value(const char* text) : placeholder(text) {}
+  Value(std::string text, Type kind) : placeholder(std::move(text)), type(kind) {}
+};
+
+inline const Value kDurationValue("DURATION", Value::kDuration);
+inline const Value kWholeValue("N", Value::kWhole);
+
 struct Option {
   enum Need { kOptional, kRequired };
 
   std::string name;  // "--out", or a positional one such as "LOG"
-  std::string
-      value;  // what stands for its value in the help; empty for a flag, and "X..." for a repeatable one
+  Value value;
   std::string help;
   Need need = kOptional;
 };
 
-// The typed getters throw a UsageError that names the option.
+// The options that were given, each already checked against its Value.
 class Arguments {
  public:
   std::map<std::string, std::vector<std::string>> given;
+  std::map<std::string, double> numbers;  // of the numeric options among those
 
   [[nodiscard]] bool flag(const std::string& name) const { return !all(name).empty(); }
   [[nodiscard]] const std::vector<std::string>& all(const std::string& name) const { return given.at(name); }
   [[nodiscard]] std::optional<std::string> text(const std::string& name) const;
   [[nodiscard]] const std::string& required(const std::string& name) const { return all(name).back(); }
   [[nodiscard]] std::optional<double> number(const std::string& name) const;
-  [[nodiscard]] std::optional<int> whole(const std::string& name) const;
+  [[nodiscard]] std::optional<int> whole(const std::string& name) const { return number(name); }
   [[nodiscard]] std::optional<Duration> duration(const std::string& name) const;
 
   // Each value may be a list with commas, in which a name with a comma is quoted.
   [[nodiscard]] std::vector<std::string> list(const std::string& name) const;
 
-  // Values of the form OLD=NEW.
+  // Values of the form OLD=NEW. Throws a UsageError for any other.
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> pairs(const std::string& name) const;
 
   template <typename Enum>
   [[nodiscard]] std::optional<Enum> choice(const std::string& name) const {
     const std::optional<std::string> value = text(name);
-    if (value && !from_name<Enum>(*value)) refuse_choice(name, {kNames<Enum>.begin(), kNames<Enum>.end()});
     return value ? from_name<Enum>(*value) : std::nullopt;
   }
-
- private:
-  [[noreturn]] void refuse_choice(const std::string& name,
-                                  const std::vector<std::string_view>& choices) const;
 };
 
 struct Command {

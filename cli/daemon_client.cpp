@@ -57,8 +57,6 @@ Command action_command(ActionType type, std::string summary, const std::string& 
       if (arguments.flag(option.name)) request[key_of(option.name)] = arguments.required(option.name);
     }
     if (request.contains("samples")) request["samples"] = *arguments.whole("--samples");
-    if (request.contains("for")) std::ignore = arguments.duration("--for");
-    if (request.contains("verdict")) std::ignore = arguments.choice<Verdict>("VERDICT");
     print(printable(
         post_to_daemon(state_of(arguments), "/api/actions", request)["summary"].get<std::string>()));
   };

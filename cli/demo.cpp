@@ -176,7 +176,7 @@ Command demo_command() {
           "See a sensor fault caught live, on a simulated plant",
           "eigenwatch demo",
           {{"--serve", "", "Keep running, for the console, with a new fault now and then"},
-           {"--seed", "N", "Another course of events (default: 1)"}},
+           {"--seed", kWholeValue, "Another course of events (default: 1)"}},
           run_demo};
 }
 

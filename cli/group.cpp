@@ -109,7 +109,7 @@ Command group_command() {
           with_log_options(with_learning_options({
               {"--out", "DIR", "Fit every group, and write the models and a config here"},
               {"--json", "", "Print the groups as JSON"},
-              {"--max-size", "N",
+              {"--max-size", kWholeValue,
                fmt::format("The most tags in a group (default: {})", GroupOptions().most_tags)},
               {"--groups", "FILE", "Fit these groups, as --json prints them, instead of finding any"},
               {"--tags", "FILE", "A CSV of descriptions, units, instrument ranges and aliases"},

@@ -14,20 +14,24 @@ std::vector<Option> with_log_options(std::vector<Option> own, Option::Need logs)
   }
   own.insert(
       own.end(),
-      {{"--date-order", "dmy|mdy|ymd", "How dates are written, where the file leaves it open"},
+      {{"--date-order",
+        {"dmy|mdy|ymd", Value::kChoice},
+        "How dates are written, where the file leaves it open"},
        {"--timezone", "ZONE", "The zone of times without an offset, like Europe/Berlin (default: UTC)"},
        {"--missing", "CODE...", "Values that mean no reading, like -9999"},
-       {"--max-age", "DURATION", "How long a tag's last value stands in for it (default: 1h or 100 periods)"},
+       {"--max-age", kDurationValue,
+        "How long a tag's last value stands in for it (default: 1h or 100 periods)"},
        {"--time-column", "NAME|none", "The column with the time, where the guess is wrong"},
-       {"--decimal", ".|,", "The decimal mark, where the file leaves it open"},
+       {"--decimal", {".|,", Value::kChoice}, "The decimal mark, where the file leaves it open"},
        {"--encoding", "NAME", "The text encoding, if not Unicode or windows-1252"},
        {"--skip-bad-lines", "", "Count lines that cannot be read, and go on"}});
   return own;
 }
 
 std::vector<Option> with_sampling_options(std::vector<Option> own) {
-  own.push_back({"--period", "DURATION", "Resample to one sample in this time, like 5m"});
-  own.push_back({"--resample", "mean|last", "How faster readings become one sample (default: mean)"});
+  own.push_back({"--period", kDurationValue, "Resample to one sample in this time, like 5m"});
+  own.push_back(
+      {"--resample", {"mean|last", Value::kChoice}, "How faster readings become one sample (default: mean)"});
   return own;
 }
 
@@ -40,10 +44,7 @@ HistoryReader open_log(const Arguments& arguments, bool keeps_assets_apart) {
                          .asset = arguments.text("--asset"),
                          .skip_bad_lines = arguments.flag("--skip-bad-lines"),
                          .keeps_assets_apart = keeps_assets_apart};
-  if (const auto mark = arguments.text("--decimal")) {
-    if (*mark != "." && *mark != ",") throw UsageError("--decimal takes . or , not \"{}\"", *mark);
-    options.decimal = mark->front();
-  }
+  if (const auto mark = arguments.text("--decimal")) options.decimal = mark->front();
   try {
     if (options.timezone) TimeZone(*options.timezone).instants({});
   } catch (const Error& error) {

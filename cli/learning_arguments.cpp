@@ -8,7 +8,9 @@ namespace eigenwatch::cli {
 
 std::vector<Option> with_learning_options(std::vector<Option> own) {
   own.insert(own.begin() + 1,
-             {{"--false-alarm-rate", "P", "The share of normal samples that may be flagged (default: 0.001)"},
+             {{"--false-alarm-rate",
+               {"P", Value::kNumber},
+               "The share of normal samples that may be flagged (default: 0.001)"},
               {"--ignore", "COL,...", "Columns to leave out"},
               {"--from", "TIME", "The first time to learn from"},
               {"--to", "TIME", "The last time to learn from"},

@@ -59,7 +59,7 @@ Results go to standard output and diagnostics to standard error. A file called \
     page += fmt::format(".SS {}\n{}.\n", fmt::join(words, " "), roff(command.summary));
     for (const Option& option : command.options) {
       page += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}{}\n", roff(option.name),
-                          roff(is_named(option) ? option.value : ""), roff(option.help),
+                          roff(is_named(option) ? option.value.placeholder : ""), roff(option.help),
                           is_named(option) && option.need == Option::kRequired ? " (required)" : "");
     }
     page += fmt::format(".PP\n.EX\n{}\n.EE\n", roff("$ " + command.example));
@@ -123,7 +123,7 @@ std::string fish_completion(const std::vector<Command>& commands) {
       if (!is_named(option)) continue;
       script +=
           fmt::format("complete -c eigenwatch -n '{}' -l {}{} -d '{}'\n", seen(words), option.name.substr(2),
-                      option.value.empty() ? "" : " -r", escaped(option.help, "\\'"));
+                      option.value.placeholder.empty() ? "" : " -r", escaped(option.help, "\\'"));
     }
   });
   return script;

@@ -95,27 +95,27 @@ void run_replay(const Arguments& arguments) {
 }  // namespace
 
 Command replay_command() {
-  return {
-      "replay", "Score history, and see what would have been caught",
-      "eigenwatch replay february.csv --model pump-1.model.json --alerts alerts.jsonl",
-      with_log_options({
-          {"--model", "MODEL", "The model file"},
-          {"--config", "FILE", "Or a daemon's settings, to replay all of its assets in one pass"},
-          {"--asset", "NAME",
-           "The asset's name in events (default: the model file's), or the config's one to replay"},
-          {"--scores", "FILE", "Write every sample's scores, as CSV"},
-          {"--alerts", "FILE", "Write the alert events, as JSON Lines"},
-          {"--report", "FILE.html",
-           "Write one page with charts and every alert's evidence, to send to a colleague"},
-          {"--validated", "FILE", "Write the readings, with flagged estimates for faulty ones, as CSV"},
-          {"--labels", "COL", "Compare with a column that is 0 in normal running"},
-          {"--inject", "SENSOR,KIND,SIZE,FROM[,SAMPLES]...",
-           "Put a fault into the log, like TI-101,bias,2.5,2026-03-01T08:00"},
-          {"--sensitivity", "", "Find the smallest bias that would be caught on each sensor"},
-          {"--partial", "", "Go on if the log lacks some of the model's sensors"},
-          {"--silence", "DURATION", "A gap this long is an alert; 0 for none (default: 10 periods or 5s)"},
-      }),
-      run_replay};
+  return {"replay", "Score history, and see what would have been caught",
+          "eigenwatch replay february.csv --model pump-1.model.json --alerts alerts.jsonl",
+          with_log_options({
+              {"--model", "MODEL", "The model file"},
+              {"--config", "FILE", "Or a daemon's settings, to replay all of its assets in one pass"},
+              {"--asset", "NAME",
+               "The asset's name in events (default: the model file's), or the config's one to replay"},
+              {"--scores", "FILE", "Write every sample's scores, as CSV"},
+              {"--alerts", "FILE", "Write the alert events, as JSON Lines"},
+              {"--report", "FILE.html",
+               "Write one page with charts and every alert's evidence, to send to a colleague"},
+              {"--validated", "FILE", "Write the readings, with flagged estimates for faulty ones, as CSV"},
+              {"--labels", "COL", "Compare with a column that is 0 in normal running"},
+              {"--inject", "SENSOR,KIND,SIZE,FROM[,SAMPLES]...",
+               "Put a fault into the log, like TI-101,bias,2.5,2026-03-01T08:00"},
+              {"--sensitivity", "", "Find the smallest bias that would be caught on each sensor"},
+              {"--partial", "", "Go on if the log lacks some of the model's sensors"},
+              {"--silence", kDurationValue,
+               "A gap this long is an alert; 0 for none (default: 10 periods or 5s)"},
+          }),
+          run_replay};
 }
 
 }  // namespace eigenwatch::cli

@@ -45,14 +45,15 @@ void run_service(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-  return {"run",
-          "Watch live messages, publish alerts and keep the audit log",
-          "eigenwatch run --config /etc/eigenwatch/eigenwatch.json",
-          {{"--config", "FILE", "The settings", Option::kRequired},
-           {"--check", "", "Only check the config and its models"},
-           {"--dry-run", "DURATION", "Only listen, like 30s, and show which arriving tags match a sensor"},
-           {"--quiet", "", "Write only errors to standard error"}},
-          run_service};
+  return {
+      "run",
+      "Watch live messages, publish alerts and keep the audit log",
+      "eigenwatch run --config /etc/eigenwatch/eigenwatch.json",
+      {{"--config", "FILE", "The settings", Option::kRequired},
+       {"--check", "", "Only check the config and its models"},
+       {"--dry-run", kDurationValue, "Only listen, like 30s, and show which arriving tags match a sensor"},
+       {"--quiet", "", "Write only errors to standard error"}},
+      run_service};
 }
 
 }  // namespace eigenwatch::cli

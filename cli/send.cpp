@@ -8,7 +8,9 @@
 #include "core/limits.h"
 #include "core/text.h"
 #include "ingest/decode/encoder.h"
+#include "ingest/value.h"
 #include "io/clock.h"
+#include "io/user_text.h"
 #include "transport/nats/nats_endpoints.h"
 #include "transport/zmq/zmq_sender.h"
 
@@ -90,15 +92,14 @@ std::size_t play_to_cluster(const Arguments& arguments, HistoryReader& history, 
 }
 
 void run_send(const Arguments& arguments) {
-  const std::optional<double> speed =
-      arguments.text("--speed").value_or("max") == "max" ? std::nullopt : arguments.number("--speed");
-  if (speed && *speed <= 0) throw UsageError("--speed takes a number above 0, or max");
+  const std::string pace = arguments.text("--speed").value_or("max");
+  const std::optional<double> speed = is_digit(pace[0]) || pace[0] == '.' ? parse_value(pace) : std::nullopt;
+  if (pace != "max" && !(speed > 0)) throw UsageError("--speed takes a number above 0, or max");
   const std::string asset = arguments.text("--asset").value_or("");
   if (arguments.text("--asset") == "" || asset.size() > kMaxNameBytes)
     throw UsageError("--asset takes a name of 1 to {} bytes", kMaxNameBytes);
   const ZmqSettings settings{arguments.text("--socket").value_or("push"), arguments.flag("--bind"),
                              arguments.required("--to"), curve_of(arguments)};
-  if (settings.socket != "push" && settings.socket != "pub") throw UsageError("--socket takes push or pub");
   const Duration timeout = std::min<Duration>(arguments.duration("--wait").value_or(std::chrono::seconds(10)),
                                               std::chrono::days(1));
 
@@ -128,9 +129,11 @@ Command send_command() {
                {"--config", "FILE", "A fleet's settings, for its name, credentials and feeds"},
                {"--asset", "NAME", "The asset that the log is of (default: each tag finds its own)"},
                {"--speed", "X|max", "A multiple of the log's own pace (default: max)"},
-               {"--socket", "push|pub", "push for a pull input, pub for a sub input (default: push)"},
+               {"--socket",
+                {"push|pub", Value::kChoice},
+                "push for a pull input, pub for a sub input (default: push)"},
                {"--bind", "", "Listen, for a daemon that connects"},
-               {"--wait", "DURATION", "How long to wait for the daemon (default: 10s)"}})),
+               {"--wait", kDurationValue, "How long to wait for the daemon (default: 10s)"}})),
           run_send};
 }
 

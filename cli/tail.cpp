@@ -146,11 +146,11 @@ Command tail_command() {
               {{"ENDPOINT", "ENDPOINT", "The daemon's ZeroMQ output, or a fleet's nats://HOST:PORT",
                 Option::kRequired},
                {"--asset", "NAME", "Only this asset's"},
-               {"--count", "N", "End after this many"},
+               {"--count", kWholeValue, "End after this many"},
                {"--json", "", "As JSON Lines, which is the default unless writing to a terminal"},
                {"--config", "FILE",
                 "The daemon's settings, to fetch missed events over HTTP, or for a fleet's credentials"},
-               {"--after", "N", "Begin with the events after this sequence number"},
+               {"--after", kWholeValue, "Begin with the events after this sequence number"},
                {"--bind", "", "Listen, for a daemon that connects"}}),
           run_tail};
 }

@@ -38,7 +38,10 @@ TEST(Usage, TheDemoCatchesAFaultAndVerifiesItsLog) {
 
 TEST_F(Commands, ExitStatusTellsWrongUsageFromFailure) {
   for (const char* wrong : {"", "fly", "fit train.csv", "fit train.csv --out m --false-alarm-rate 2",
-                            "fit train.csv --out m --components x", "fit train.csv --out m --from soon",
+                            "fit train.csv --out m --components x", "fit train.csv --out m --components yes",
+                            "fit train.csv --out m --components 1.5", "fit train.csv --out m --variance true",
+                            "fit train.csv --out m --variance nan", "convert train.csv --period soon",
+                            "convert train.csv --resample first", "fit train.csv --out m --from soon",
                             "fit train.csv --out train.csv", "convert train.csv --timezone Mars", "audit",
                             "replay faulty.csv --model pump-1.model.json --scores - --alerts -"}) {
     const Finished finished = eigenwatch(wrong);
