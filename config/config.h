@@ -10,6 +10,7 @@
 #include "core/resampling.h"
 #include "core/train/options.h"
 #include "io/file.h"
+#include "io/settings/path_resolver.h"
 
 // The daemon's settings, as docs/configuration.md lists them.
 namespace eigenwatch {
@@ -70,12 +71,6 @@ struct Config {
   [[nodiscard]] const NatsSettings* cluster() const {
     return std::get_if<NatsSettings>(&inputs.front().transport);
   }
-};
-
-enum class Secrets {
-  kRead,
-  kCheck,  // read, but for the credentials that only a service is given
-  kSkip,   // for commands that only need to find the daemon
 };
 
 // Throws an Error that names the key and the rule. Paths in `text` are relative to `folder`.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 
@@ -29,6 +30,12 @@ inline Duration elapsed(Time from, Time to) {
 // How many whole periods fit in `span`, or 0 if there is no period.
 constexpr SampleNumber samples_in(Duration span, Duration period) {
   return period > Duration::zero() ? span / period : 0;
+}
+
+// After this long without a sample an asset counts as silent, unless its user sets another limit.
+constexpr Duration default_silence_limit(Duration period) {
+  return period > Duration::zero() ? std::max<Duration>(10 * period, std::chrono::seconds(5))
+                                   : Duration::zero();
 }
 
 }  // namespace eigenwatch

@@ -23,9 +23,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     Selection selection(history.tags().size());
     for (std::size_t place = 0; place < tags.size(); ++place) selection[tags[place]] = place;
     const Duration period = history.period();
-    Aligner aligner(tags.size(),
-                    {.period = period, .max_age = default_max_age(period), .longest_fill = 10 * period},
-                    [](const Sample&) {});
+    Aligner aligner(tags.size(), alignment_for(period, Resampling::kMean, false, {}), [](const Sample&) {});
     history.read(selection, [&](const Readings& readings) { aligner.push(readings); });
     aligner.finish();
     std::ignore = history.account();

@@ -2,6 +2,7 @@
 #include <cstdint>
 
 #include "ingest/decode/encoder.h"
+#include "ingest/decode/json_decoder.h"
 #include "ingest/history/csv.h"
 #include "ingest/route/router.h"
 
@@ -9,7 +10,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace eigenwatch;
   using namespace std::chrono_literals;
-  static MessageDecoder decoder;
+  static JsonDecoder decoder;
   const std::vector<std::string> sensors{"TI-101", "PI-102", "a"};
   Router router({{"pump-1", {{"x.y", "a"}}, "Line1."}, {"new"}});
   RoutedReadings routed;
@@ -30,7 +31,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     // Whatever is accepted must survive being recorded.
     std::string recorded;
     encoder.encode(routed.batch.readings(entry), recorded);
-    const Message& again = decoder.decode(recorded);
+    const Message& again = decoder.decode(recorded, "");
     if (again.reports.size() != 1 || again.reports[0].time != entry.time) __builtin_trap();
   }
   aligner.finish();

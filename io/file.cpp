@@ -45,7 +45,7 @@ File open_output(const Path& target, const Path& draft, unsigned permissions) {
   try {
     return File::open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, permissions);
   } catch (const Error&) {
-    throw Error("cannot write {}: {}", target.string(), last_error());
+    throw IoError("cannot write {}: {}", target.string(), last_error());
   }
 }
 
@@ -94,7 +94,7 @@ File::~File() {
 }
 
 void File::fail(std::string_view action) const {
-  throw Error("cannot {} {}: {}", action, name_, last_error());
+  throw IoError("cannot {} {}: {}", action, name_, last_error());
 }
 
 bool File::is_regular() const {
@@ -169,7 +169,7 @@ std::string read_file(const Path& path) {
 void make_private_folder(const Path& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
-  if (error) throw Error("cannot create {}: {}", folder.string(), error.message());
+  if (error) throw IoError("cannot create {}: {}", folder.string(), error.message());
   std::filesystem::permissions(folder, std::filesystem::perms::owner_all, error);  // if it is ours
 }
 
@@ -200,7 +200,7 @@ void OutputFile::commit(bool durable) {
   if (draft_.empty()) return;
   if (durable) file_.sync();
   if (rename(draft_.c_str(), target_.c_str()) != 0)
-    throw Error("cannot write {}: {}", target_.string(), last_error());
+    throw IoError("cannot write {}: {}", target_.string(), last_error());
   draft_.clear();
   if (durable) sync_folder(target_.parent_path());
 }

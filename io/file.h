@@ -6,13 +6,21 @@
 #include <string>
 #include <string_view>
 
+#include "core/error.h"
+
 namespace eigenwatch {
 
 using Path = std::filesystem::path;
 
 constexpr unsigned kPrivateFile = 0600;
 
-// An open file. Every failure is an Error that names the file and the cause.
+// The operating system refused something on a file. The request for it may have been right.
+class IoError : public Error {
+ public:
+  using Error::Error;
+};
+
+// An open file. Every failure is an IoError that names the file and the cause.
 class File {
  public:
   // "-" is standard input.

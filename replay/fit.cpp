@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/error.h"
-#include "core/monitor/monitor.h"
 #include "core/text.h"
 #include "ingest/history/tag_sheet.h"
 #include "io/parallel.h"
@@ -61,7 +60,7 @@ FitJob::FitJob(const HistoryReader& history, FitRequest request)
   if (!history.timed() && options.settle > Duration::zero()) throw Error("--settle needs a log with times");
   if (const auto& prior = request_.prior) {
     consumer_ = {select_sensors(history, *prior), prior->sensors.size(),
-                 alignment_for(*prior, request_.sampling.max_age, default_silence_limit(prior->period))};
+                 alignment_for(*prior, {request_.sampling.max_age})};
     lacking_sensors(history, *prior, consumer_.selection, false);
     trainer_.emplace(prior, options);
   } else {
@@ -96,7 +95,7 @@ FitResult FitJob::finish(std::vector<std::string> read_notes,
   for (const std::string& text : history_.options().missing) {
     const std::optional<double> code = parse_value(text);
     for (Sensor& sensor : model.sensors) {
-      if (code && std::isfinite(*code) && std::ranges::count(sensor.missing_codes, *code) == 0)
+      if (code && std::isfinite(*code) && !sensor.is_missing_code(*code))
         sensor.missing_codes.push_back(*code);
     }
   }

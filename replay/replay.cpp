@@ -78,7 +78,7 @@ class ReplayJob {
   SampleConsumer choose_tags(const HistoryReader& history) {
     const Model& model = monitor_.model();
     SampleConsumer consumer{request_.selection ? *request_.selection : select_sensors(history, model),
-                            sensors_, alignment_for(model, request_.max_age, monitor_.silence_limit()),
+                            sensors_, alignment_for(model, {request_.max_age, request_.silence}),
                             [this](const Sample& row) { score(row); }};
     for (const std::size_t sensor : lacking_sensors(history, model, consumer.selection, request_.partial))
       consumer.alignment.optional[sensor] = 1;

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/error.h"
-#include "core/monitor/monitor.h"
+#include "core/model/model.h"
 #include "core/text.h"
 #include "ingest/route/reading_demux.h"
 
@@ -18,11 +18,7 @@ AlignOptions alignment_for(const HistoryReader& history, const Sampling& samplin
   }
   // A wide log's rows are samples as they stand.
   const Duration period = sampling.period.value_or(history.is_wide() ? Duration::zero() : history.period());
-  return {.period = period,
-          .resampling = sampling.resampling,
-          .on_grid = sampling.period.has_value(),
-          .max_age = sampling.max_age.value_or(default_max_age(period)),
-          .longest_fill = default_silence_limit(period)};
+  return alignment_for(period, sampling.resampling, sampling.period.has_value(), {sampling.max_age});
 }
 
 Selection select_tags(const HistoryReader& history, const std::vector<std::size_t>& tags) {

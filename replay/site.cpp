@@ -1,28 +1,20 @@
 #include "replay/site.h"
 
-#include <map>
-
 #include "core/error.h"
 #include "core/text.h"
 #include "ingest/route/router.h"
-#include "store/model_file.h"
+#include "store/model_cache.h"
 
 namespace eigenwatch {
 namespace {
 
 void load_models(const Config& config, const std::optional<std::string>& only,
                  std::vector<ReplayRequest>& requests) {
-  std::map<Path, std::shared_ptr<const PreparedModel>> loaded;
+  ModelCache cache;
   for (std::size_t i = 0; i < requests.size(); ++i) {
     const AssetSettings& asset = config.assets[i];
-    if (!asset.model || asset.name != only.value_or(asset.name)) continue;
-    std::shared_ptr<const PreparedModel>& model = loaded[*asset.model];
-    try {
-      if (!model) model = std::make_shared<PreparedModel>(load_model(*asset.model).model);
-    } catch (const Error& error) {
-      throw Error("assets.{}.model: {}", asset.name, error.what());
-    }
-    requests[i].model = model;
+    if (asset.model && asset.name == only.value_or(asset.name))
+      requests[i].model = cache.load(asset.name, *asset.model).prepared;
   }
 }
 

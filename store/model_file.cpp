@@ -5,6 +5,7 @@
 
 #include "core/linalg/kernels.h"
 #include "core/train/chart_fit.h"
+#include "core/train/options.h"
 #include "core/tuning.h"
 #include "io/digest.h"
 #include "store/factor_fields.h"
@@ -224,7 +225,7 @@ void check(const Model& model) {
   require(model.mode_sensor.value_or(0) < sensors && (!model.running || model.running->sensor < sensors),
           "conditions on its own sensors");
   require(model.period >= Duration::zero() && model.period <= kLongestDuration, "a period of at most a year");
-  require(model.false_alarm_rate > 0 && model.false_alarm_rate < 1, "a false-alarm rate between 0 and 1");
+  validate_false_alarm_rate(model.false_alarm_rate);
   std::set<std::string_view> names;
   for (const Sensor& sensor : model.sensors) {
     if (!names.insert(sensor.name).second) throw Error("two sensors are called {}", sensor.name);

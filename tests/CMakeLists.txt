@@ -10,6 +10,8 @@ target_compile_definitions(eigenwatch_tests PRIVATE EIGENWATCH_BINARY="$<TARGET_
                            EIGENWATCH_SOURCE="${PROJECT_SOURCE_DIR}" EIGENWATCH_BUILD="${PROJECT_BINARY_DIR}")
 # The work under test is in the libraries. The tests themselves compile three times faster unoptimised.
 target_compile_options(eigenwatch_tests PRIVATE -O0)
+# For tests/support/allocation_count.cpp.
+target_link_options(eigenwatch_tests PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 add_dependencies(eigenwatch_tests eigenwatch)
 gtest_discover_tests(eigenwatch_tests DISCOVERY_MODE PRE_TEST TEST_FILTER -Failover.*)
 # Seven processes, and a limit on how long a takeover may be.

@@ -31,16 +31,21 @@ std::uint32_t fingerprint(const Readings& readings) {
   return (hash * 0x9e37'79b9'7f4a'7c15) >> 32;
 }
 
-}  // namespace
-
 Duration default_max_age(Duration period) { return std::max<Duration>(std::chrono::hours(1), 100 * period); }
 
-AlignOptions alignment_for(const Model& model, std::optional<Duration> max_age, Duration silence_limit) {
-  AlignOptions options{.period = model.period,
-                       .resampling = model.resampling,
-                       .fast_step = model.fast_step,
-                       .max_age = max_age.value_or(default_max_age(model.period)),
-                       .longest_fill = silence_limit};
+}  // namespace
+
+AlignOptions alignment_for(Duration period, Resampling resampling, bool on_grid, const AlignLimits& limits) {
+  return {.period = period,
+          .resampling = resampling,
+          .on_grid = on_grid,
+          .max_age = limits.max_age.value_or(default_max_age(period)),
+          .longest_fill = limits.silence.value_or(default_silence_limit(period))};
+}
+
+AlignOptions alignment_for(const Model& model, const AlignLimits& limits) {
+  AlignOptions options = alignment_for(model.period, model.resampling, false, limits);
+  options.fast_step = model.fast_step;
   for (const Sensor& sensor : model.sensors) {
     options.optional.push_back(sensor.role == Role::kRetired ? 1 : 0);
     options.ageless.push_back(sensor.varies() ? 0 : 1);

@@ -26,10 +26,17 @@ struct AlignOptions {
   std::vector<std::uint8_t> ageless;   // 1 for tags whose last value never grows old
 };
 
-Duration default_max_age(Duration period);
+// What a user may set about alignment. What is absent follows from the period.
+struct AlignLimits {
+  std::optional<Duration> max_age;
+  std::optional<Duration> silence;
+};
+
+// The options for an asset without a model. `on_grid` says that the user asked for this period.
+AlignOptions alignment_for(Duration period, Resampling resampling, bool on_grid, const AlignLimits& limits);
 
 // The options under which a model's samples are made.
-AlignOptions alignment_for(const Model& model, std::optional<Duration> max_age, Duration silence_limit);
+AlignOptions alignment_for(const Model& model, const AlignLimits& limits);
 
 // Readings of consecutive tags at one time. kAbsent marks a tag among them that is not mentioned.
 struct Readings {

@@ -12,7 +12,6 @@ namespace eigenwatch {
 namespace {
 
 bool is_possible(const Sensor& sensor, double reading) {
-  if (!sensor.can_read(reading)) return false;
   const double value = reading - sensor.offset;
   const bool in_proportion =
       std::abs(value) <=
@@ -121,8 +120,7 @@ void DataChecks::take_unusual(std::size_t i, const PreparedMode& prepared, const
   const double reading = readings_[i];
   const double value = clean_[i] = usable_value(sensor, reading);
   if (sensor.role == Role::kRetired) return;
-  const bool missing =
-      is_missing(value) && (is_missing(reading) || std::ranges::count(sensor.missing_codes, reading) > 0);
+  const bool missing = is_missing(value) && (is_missing(reading) || sensor.is_missing_code(reading));
   record.missing = missing ? record.missing + 1 : 0;
   record.impossible = is_missing(value) && !missing;
   if (is_missing(value)) {
@@ -183,8 +181,8 @@ void DataChecks::restore(State saved) {
 }
 
 double usable_value(const Sensor& sensor, double reading) {
-  const bool usable = sensor.role != Role::kRetired && is_possible(sensor, reading) &&
-                      std::ranges::count(sensor.missing_codes, reading) == 0;
+  const bool usable =
+      sensor.role != Role::kRetired && sensor.is_usable(reading) && is_possible(sensor, reading);
   return usable ? reading - sensor.offset : kNoValue;
 }
 

@@ -17,13 +17,13 @@ constexpr std::size_t kMostScales = 5;
 constexpr Duration kLongestBlock = std::chrono::hours(6);  // over longer ones, everything follows the day
 
 // A tag that varies, and what is no reading of it.
-struct Lively {
+struct VaryingTag {
   std::size_t tag = 0;
   PlausibleRange range;
   std::vector<double> codes;
 };
 
-std::vector<Lively> screen(TrainingSet sample, std::size_t threads, Grouping& result) {
+std::vector<VaryingTag> screen(TrainingSet sample, std::size_t threads, Grouping& result) {
   sample.values = (sample.values.array().abs() < kAbsurd).select(sample.values, kNoValue);
   const std::vector<std::vector<double>> codes = find_missing_codes(sample, threads);
   for (Index column = 0; column < sample.columns(); ++column) {
@@ -32,7 +32,7 @@ std::vector<Lively> screen(TrainingSet sample, std::size_t threads, Grouping& re
   std::vector<Sensor> sensors(sample.columns());
   Notes ignored;
   const std::vector<Index> usable = assign_roles(sample, sensors, ignored);
-  std::vector<Lively> lively;
+  std::vector<VaryingTag> varying;
   for (Index column = 0; column < sample.columns(); ++column) {
     const auto tag = static_cast<std::size_t>(column);
     if (!std::ranges::binary_search(usable, column)) {
@@ -41,10 +41,10 @@ std::vector<Lively> screen(TrainingSet sample, std::size_t threads, Grouping& re
       result.apart.emplace_back(
           tag, sensors[tag].role == Role::kConstant ? UngroupedReason::kConstant : UngroupedReason::kSwitch);
     } else {
-      lively.push_back({tag, plausible_range(sample.known(column)), codes[tag]});
+      varying.push_back({tag, plausible_range(sample.known(column)), codes[tag]});
     }
   }
-  return lively;
+  return varying;
 }
 
 TrainingSet first_look(std::size_t tags, const SamplePass& pass, Duration period) {
@@ -53,31 +53,31 @@ TrainingSet first_look(std::size_t tags, const SamplePass& pass, Duration period
   return sketch.rows(0);
 }
 
-Affinity measure_affinity(const std::vector<Lively>& lively, const SamplePass& pass,
+Affinity measure_affinity(const std::vector<VaryingTag>& varying, const SamplePass& pass,
                           const GroupOptions& options) {
   std::size_t scales = 1;
   for (Duration block = options.period; scales < kMostScales && block <= kLongestBlock / Sketch::kBlock;
        ++scales)
     block *= Sketch::kBlock;
-  Sketch sketch(std::ssize(lively), scales, options.period);
-  std::vector<double> row(lively.size());
+  Sketch sketch(std::ssize(varying), scales, options.period);
+  std::vector<double> row(varying.size());
   pass([&](Time time, std::span<const double> sample) {
-    std::ranges::transform(lively, row.begin(), [&](const Lively& one) {
+    std::ranges::transform(varying, row.begin(), [&](const VaryingTag& one) {
       const double reading = sample[one.tag];
-      return one.range.contains(reading) && std::ranges::count(one.codes, reading) == 0 ? reading : kNoValue;
+      return is_usable(reading, one.range, one.codes) ? reading : kNoValue;
     });
     sketch.add(time, row);
   });
-  return affinity_of(sketch, std::ssize(lively), options.threads);
+  return affinity_of(sketch, std::ssize(varying), options.threads);
 }
 
 // Moves the tags that find a group out of `rest`.
-void add_groups(const Eigen::MatrixXf& affinity, const std::vector<Lively>& lively, std::size_t most_tags,
-                TagSet& rest, Grouping& result) {
+void add_groups(const Eigen::MatrixXf& affinity, const std::vector<VaryingTag>& varying,
+                std::size_t most_tags, TagSet& rest, Grouping& result) {
   for (TagSet& members : spectral_groups(affinity, rest, most_tags)) {
     std::ranges::sort(members);
     Grouping::Group& group = result.groups.emplace_back();
-    for (const Index member : members) group.tags.push_back(lively[member].tag);
+    for (const Index member : members) group.tags.push_back(varying[member].tag);
     group.closeness = closeness_of(affinity, members);
     std::erase_if(rest, [&](Index tag) { return std::ranges::binary_search(members, tag); });
   }
@@ -95,18 +95,18 @@ Grouping group_tags(std::size_t tags, const SamplePass& pass, const GroupOptions
                 count_of(sample.rows(), "row"), kLeastRowsToGroup);
   }
   Grouping result;
-  const std::vector<Lively> lively = screen(std::move(sample), options.threads, result);
-  if (lively.empty()) return result;
+  const std::vector<VaryingTag> varying = screen(std::move(sample), options.threads, result);
+  if (varying.empty()) return result;
 
-  const Affinity affinity = measure_affinity(lively, pass, options);
-  TagSet rest(lively.size());
+  const Affinity affinity = measure_affinity(varying, pass, options);
+  TagSet rest(varying.size());
   std::iota(rest.begin(), rest.end(), 0);
-  add_groups(affinity.own, lively, options.most_tags, rest, result);
+  add_groups(affinity.own, varying, options.most_tags, rest, result);
   // Tags that follow nothing but a shared cause can still check each other.
-  add_groups(affinity.whole, lively, options.most_tags, rest, result);
+  add_groups(affinity.whole, varying, options.most_tags, rest, result);
   for (const Index tag : rest)
-    result.apart.emplace_back(lively[tag].tag, affinity.own.col(tag).isZero() ? UngroupedReason::kUnrelated
-                                                                              : UngroupedReason::kNoRoom);
+    result.apart.emplace_back(varying[tag].tag, affinity.own.col(tag).isZero() ? UngroupedReason::kUnrelated
+                                                                               : UngroupedReason::kNoRoom);
   std::ranges::sort(result.groups, {}, &Grouping::Group::tags);
   std::ranges::sort(result.apart);
   return result;

@@ -63,6 +63,15 @@ struct Sensor {
            reading <= range_high.value_or(reading);
   }
 
+  [[nodiscard]] bool is_missing_code(double reading) const {
+    return std::ranges::count(missing_codes, reading) > 0;
+  }
+
+  // Whether the reading is a measurement at all. Training and scoring both go by this.
+  [[nodiscard]] bool is_usable(double reading) const {
+    return can_read(reading) && !is_missing_code(reading);
+  }
+
   // The old name stays as an alias, so that old logs and standing alerts still find it.
   void rename(std::string new_name) {
     aliases.push_back(std::exchange(name, std::move(new_name)));

@@ -40,11 +40,6 @@ Health health_of(const AssetMonitor& parts, const PreparedMode& mode, std::size_
 
 }  // namespace
 
-Duration default_silence_limit(Duration period) {
-  using namespace std::chrono_literals;
-  return period > Duration::zero() ? std::max<Duration>(10 * period, 5s) : Duration::zero();
-}
-
 Monitor::Monitor(std::string asset, std::shared_ptr<const PreparedModel> model,
                  std::optional<Duration> silence_limit)
     : prepared_(std::move(model)),

@@ -74,9 +74,6 @@ struct Learnable {
   SensorSet accused;      // their readings are not
 };
 
-// After this long without a sample an asset is silent, unless its user says otherwise.
-Duration default_silence_limit(Duration period);
-
 // Watches one asset, in replay and live alike. The same inputs always give the same events: samples,
 // ticks, new models and operators' actions. Not thread-safe.
 //

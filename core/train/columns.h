@@ -23,6 +23,11 @@ struct PlausibleRange {
 };
 PlausibleRange plausible_range(std::vector<double> readings);
 
+// The same test as Sensor::is_usable, for a column that has no model yet.
+inline bool is_usable(double reading, const PlausibleRange& range, const std::vector<double>& missing_codes) {
+  return range.contains(reading) && std::ranges::count(missing_codes, reading) == 0;
+}
+
 // Decides each sensor's role. Returns the columns worth keeping: not empty, and not counters.
 std::vector<Index> assign_roles(const TrainingSet& set, std::vector<Sensor>& sensors, Notes& notes);
 

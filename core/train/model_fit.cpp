@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 
+#include "core/align/period.h"
 #include "core/error.h"
 #include "core/parallel.h"
 #include "core/reading.h"
@@ -29,7 +30,7 @@ void measure_period(const TrainingSet& set, Model& model) {
     if (set.follows[row]) steps.push_back(elapsed(set.times[row - 1], set.times[row]));
   }
   if (steps.empty() || quantile(steps, 0.25) <= Duration::zero()) return;
-  model.period = std::min(quantile(steps, 0.5), kLongestDuration);
+  model.period = period_of_series(steps);
   model.fast_step = std::min(model.period * 3 / 5, quantile(steps, 0.01));
 }
 

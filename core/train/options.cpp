@@ -4,11 +4,13 @@
 
 namespace eigenwatch {
 
+void validate_false_alarm_rate(double rate) {
+  if (!(rate >= 1e-9 && rate <= 0.25))
+    throw Error("the false-alarm rate is {}, but must be a share from 1e-9 to 0.25 (1% is 0.01)", rate);
+}
+
 void validate(const FitOptions& options) {
-  if (!(options.false_alarm_rate >= 1e-9 && options.false_alarm_rate <= 0.25)) {
-    throw Error("the false-alarm rate is {}, but must be a share from 1e-9 to 0.25 (1% is 0.01)",
-                options.false_alarm_rate);
-  }
+  validate_false_alarm_rate(options.false_alarm_rate);
   if (options.components && *options.components < 1) {
     throw Error("the number of components is {}, but must be at least 1", *options.components);
   }

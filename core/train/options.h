@@ -54,5 +54,6 @@ constexpr std::size_t kLeastTrainingRows = 20;
 
 // Throws an Error that names the setting, its value and the rule.
 void validate(const FitOptions& options);
+void validate_false_alarm_rate(double rate);
 
 }  // namespace eigenwatch

@@ -35,8 +35,7 @@ void StreamFactor::add(const Window& window) {
   Index kept = 0;
   for (Index row = 0; row < rows.rows(); ++row) {
     const auto is_good = [&, readings = rows.row(row).data()](Index column) {
-      return ranges[column].contains(readings[column]) &&
-             std::ranges::count(codes[column], readings[column]) == 0;
+      return is_usable(readings[column], ranges[column], codes[column]);
     };
     if (std::ranges::all_of(judged, is_good) && kept++ < row) rows.row(kept - 1) = rows.row(row);
   }

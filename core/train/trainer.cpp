@@ -91,7 +91,7 @@ void Trainer::add(Time time, std::span<const double> sample) {
   if (state_->rows_read++ == 0) state_->from = time;
   state_->to = time;
   const auto usable = [&](std::size_t i) {
-    return draft_.sensors[i].can_read(sample[i]) ? sample[i] : kNoValue;
+    return draft_.sensors[i].is_usable(sample[i]) ? sample[i] : kNoValue;
   };
   if (draft_.running && !state_->gate.admits(*draft_.running, time, usable(draft_.running->sensor))) {
     ++state_->stopped_rows;
@@ -102,10 +102,9 @@ void Trainer::add(Time time, std::span<const double> sample) {
   const std::span<double> row = state_->window.append(time, sample, std::exchange(state_->follows, true));
   for (std::size_t i = 0; i < sample.size(); ++i) {
     const Sensor& sensor = draft_.sensors[i];
-    const bool unusable = !is_missing(sample[i]) && !sensor.can_read(sample[i]);
-    absurd |= unusable;
-    const bool missing = unusable || std::ranges::count(sensor.missing_codes, sample[i]) > 0;
-    row[i] = sensor.role == Role::kRetired ? sensor.lowest : missing ? kNoValue : sample[i] - sensor.offset;
+    const bool is_usable = sensor.is_usable(sample[i]);
+    absurd |= !is_usable && !is_missing(sample[i]) && !sensor.can_read(sample[i]);
+    row[i] = sensor.role == Role::kRetired ? sensor.lowest : is_usable ? sample[i] - sensor.offset : kNoValue;
   }
   if (absurd) ++state_->absurd_rows;
   if (state_->window.size() == Window::kRows) close_window();

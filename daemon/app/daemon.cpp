@@ -33,7 +33,7 @@ std::vector<std::string> check_daemon(const Config& config) {
     }
   }
   ModelCache files;
-  files.load_all(config);
+  load_all(config, files);
   std::vector<std::string> lines;
   for (const AssetSettings& asset : config.assets) {
     // Only the service's own user can look into its state folder.

@@ -15,7 +15,7 @@ constexpr std::size_t kMostTagsInReport = 50000;
 TagReport dry_run(const Config& config, Duration length) {
   const Wakeup& signals = catch_signals();
   ModelCache files;
-  files.load_all(config);
+  load_all(config, files);
   TagReport tag_report;
   Metrics metrics;
   Receiver receiver(config, metrics, false, [&](const InputBatch& input_batch) {

@@ -11,7 +11,7 @@ namespace eigenwatch {
 
 using namespace std::chrono_literals;
 
-Service::Setup::Setup(Config loaded) : config(std::move(loaded)) { files.load_all(config); }
+Service::Setup::Setup(Config loaded) : config(std::move(loaded)) { load_all(config, files); }
 
 Service::Service(Config config)
     : setup_(std::move(config)),

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "core/monitor/monitor.h"
-
 namespace eigenwatch {
 namespace {
 
@@ -15,12 +13,9 @@ void InitialTrainer::begin() {
   const LearnSettings& learn = *settings_.learn;
   trainer_ = std::make_shared<Trainer>(sensors_named({slots_.begin(), slots_.begin() + std::ssize(unheard_)}),
                                        learn.options);
-  const AlignOptions options{.period = period_,
-                             .resampling = learn.resampling,
-                             .on_grid = learn.period.has_value(),
-                             .max_age = settings_.max_age.value_or(default_max_age(period_)),
-                             .longest_fill = settings_.silence.value_or(default_silence_limit(period_)),
-                             .optional = unheard_};
+  AlignOptions options = alignment_for(period_, learn.resampling, learn.period.has_value(),
+                                       {settings_.max_age, settings_.silence});
+  options.optional = unheard_;
   aligner_.emplace(unheard_.size(), options, [this](const Sample& sample) {
     ++samples_;
     trainer_->add(sample.time, sample.values);

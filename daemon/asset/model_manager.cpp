@@ -8,26 +8,12 @@
 
 namespace eigenwatch {
 
-LoadedModel::LoadedModel(StoredModel source)
-    : prepared(std::make_shared<PreparedModel>(source.model)),
-      stored(std::make_shared<StoredModel>(std::move(source))) {}
-
-const LoadedModel& ModelCache::load(const AssetSettings& asset) {
-  LoadedModel& model = loaded_[*asset.model];
-  try {
-    if (!model) model = LoadedModel(load_model(*asset.model));
-  } catch (const Error& error) {
-    throw Error("assets.{}.model: {}", asset.name, error.what());
-  }
-  return model;
-}
-
-void ModelCache::load_all(const Config& config) {
+void load_all(const Config& config, ModelCache& cache) {
   for (const AssetSettings& asset : config.assets) {
     if (!asset.model) continue;
     const Model* model = nullptr;
     try {
-      model = &load(asset).model();
+      model = &cache.load(asset.name, *asset.model).model();
     } catch (const Error&) {
       if (std::error_code ignored; !std::filesystem::is_regular_file(*asset.model, ignored)) throw;
     }
@@ -47,7 +33,7 @@ bool ModelManager::is_new_choice(const std::string& hash) const {
 void ModelManager::open(const AssetSettings& asset, ModelCache& files, bool afresh) {
   LoadedModel configured;
   try {
-    if (asset.model) configured = files.load(asset);
+    if (asset.model) configured = files.load(asset.name, *asset.model);
   } catch (const Error& error) {
     if (!is_in_cluster_ || afresh || lineage_.entries.empty()) throw;
     log_error(fmt::format("{}. The model that came with the asset serves.", error.what()));

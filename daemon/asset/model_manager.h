@@ -6,35 +6,14 @@
 #include "config/config.h"
 #include "core/monitor/prepared_model.h"
 #include "io/clock.h"
+#include "store/model_cache.h"
 #include "store/model_store.h"
 
 namespace eigenwatch {
 
-// A model ready for service, with the bytes that it is known by.
-struct LoadedModel {
-  std::shared_ptr<const PreparedModel> prepared;
-  std::shared_ptr<const StoredModel> stored;
-
-  LoadedModel() = default;
-  explicit LoadedModel(StoredModel source);
-
-  explicit operator bool() const { return prepared != nullptr; }
-  [[nodiscard]] const Model& model() const { return *prepared->model; }
-};
-
-// Loads each model file once, however many assets name it.
-class ModelCache {
- public:
-  // Throws an Error that names the key if the file cannot be read or used.
-  const LoadedModel& load(const AssetSettings& asset);
-
-  // Loads them all, and throws an Error for what is wrong with the config and not with a model: a file that
-  // is not there, or a tag for a sensor that its model lacks.
-  void load_all(const Config& config);
-
- private:
-  std::map<Path, LoadedModel> loaded_;
-};
+// Loads every model file of the config. Throws an Error for what is wrong with the config and not with a
+// model.
+void load_all(const Config& config, ModelCache& cache);
 
 // Which model an asset has in service, and which it had before. A person's change is on disk before it
 // counts.

@@ -1,6 +1,6 @@
 #include "daemon/asset/schema_probe.h"
 
-#include "core/statistics.h"
+#include "core/align/period.h"
 #include "core/train/options.h"
 
 namespace eigenwatch {
@@ -35,9 +35,9 @@ Duration SchemaProbe::period() const {
     std::vector<Duration> steps;
     for (std::size_t i = 1; i < slot.times.size(); ++i)
       steps.push_back(elapsed(slot.times[i - 1], slot.times[i]));
-    if (!steps.empty()) periods.push_back(std::clamp<Duration>(median(steps), {}, kLongestDuration));
+    if (!steps.empty()) periods.push_back(period_of_series(std::move(steps)));
   }
-  return quantile(periods, 0.2);
+  return period_of_asset(std::move(periods));
 }
 
 }  // namespace eigenwatch

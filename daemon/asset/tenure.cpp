@@ -108,8 +108,7 @@ void LiveAsset::watch_with(const std::shared_ptr<const PreparedModel>& prepared)
 }
 
 void LiveAsset::align(std::optional<Aligner::State> carried) {
-  aligner_.emplace(model()->sensors.size(),
-                   alignment_for(*model(), settings_.max_age, monitor_->silence_limit()),
+  aligner_.emplace(model()->sensors.size(), alignment_for(*model(), {settings_.max_age, settings_.silence}),
                    [this](const Sample& sample) { score(sample); });
   if (carried) aligner_->restore(std::move(*carried));
   late_ = 0;
@@ -120,7 +119,7 @@ void LiveAsset::align(std::optional<Aligner::State> carried) {
 std::string LiveAsset::reload(ModelCache& files, const std::string& by, bool afresh) {
   if (!model_manager_.in_service() || !settings_.model) {
     model_manager_.reopen(settings_, files, afresh || model_manager_.in_service());
-  } else if (!model_manager_.install_configured(files.load(settings_))) {
+  } else if (!model_manager_.install_configured(files.load(settings_.name, *settings_.model))) {
     return "The model file has not changed.";
   }
   follow_model_manager("reload", by);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "daemon/base/metrics.h"
+#include "ingest/decode/json_decoder.h"
 #include "ingest/route/router.h"
 #include "transport/base/endpoint.h"
 
@@ -19,7 +20,7 @@ class MessageReader {
 
  private:
   Metrics& metrics_;
-  MessageDecoder decoder_;
+  JsonDecoder decoder_;
   std::array<bool, kNames<Rejection>.size()> explained_{};
 };
 

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -56,20 +55,13 @@ struct Message {
   }
 };
 
-// Reads sensor messages in any of the shapes in docs/formats.md. Not thread-safe.
+// Turns a message's bytes into readings. Not thread-safe.
 class MessageDecoder {
  public:
-  MessageDecoder();
-  MessageDecoder(const MessageDecoder&) = delete;
-  MessageDecoder& operator=(const MessageDecoder&) = delete;
-  ~MessageDecoder();
+  virtual ~MessageDecoder() = default;
 
   // The result is valid until the next call, and while `topic` is.
-  const Message& decode(std::string_view payload, std::string_view topic = {});
-
- private:
-  class Reader;
-  std::unique_ptr<Reader> reader_;
+  virtual const Message& decode(std::string_view payload, std::string_view topic) = 0;
 };
 
 }  // namespace eigenwatch

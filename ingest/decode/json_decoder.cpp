@@ -1,4 +1,4 @@
-#include "ingest/decode/decoder.h"
+#include "ingest/decode/json_decoder.h"
 
 #include <simdjson.h>
 
@@ -107,7 +107,7 @@ struct Envelope {
 
 }  // namespace
 
-class MessageDecoder::Reader {
+class JsonDecoder::Reader {
  public:
   Reader() {
     if (parser_.allocate(4096, kMaxJsonDepth + 1) != simdjson::SUCCESS) throw std::bad_alloc();
@@ -273,10 +273,10 @@ class MessageDecoder::Reader {
   Message message_;
 };
 
-MessageDecoder::MessageDecoder() : reader_(std::make_unique<Reader>()) {}
-MessageDecoder::~MessageDecoder() = default;
+JsonDecoder::JsonDecoder() : reader_(std::make_unique<Reader>()) {}
+JsonDecoder::~JsonDecoder() = default;
 
-const Message& MessageDecoder::decode(std::string_view payload, std::string_view topic) {
+const Message& JsonDecoder::decode(std::string_view payload, std::string_view topic) {
   return reader_->decode(payload, topic);
 }
 

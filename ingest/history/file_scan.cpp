@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/align/period.h"
 #include "core/error.h"
-#include "core/statistics.h"
 #include "core/text.h"
 
 namespace eigenwatch {
@@ -59,7 +59,7 @@ FileScan scan_file(const HistoryFile& source, DateOrder order, bool tolerant, Ta
         result.rows += batch.entries.size();
       });
   for (Series& one : series) {
-    if (!one.steps.empty()) result.periods.push_back(quantile(one.steps, 0.5));
+    if (!one.steps.empty()) result.periods.push_back(period_of_series(std::move(one.steps)));
   }
   return result;
 }

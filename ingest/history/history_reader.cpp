@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/align/period.h"
 #include "core/error.h"
-#include "core/statistics.h"
 #include "core/text.h"
 #include "ingest/history/external_sorter.h"
 #include "io/digest.h"
@@ -72,7 +72,7 @@ HistoryReader::HistoryReader(const std::vector<Path>& paths, HistoryOptions opti
     if (file.rows == 0 && file.omissions.footer.count > 0) throw Error("{}", file.omissions.footer.first);
   }
   if (rows == 0) throw Error("{} has no readings", list_of(file_names()));
-  if (timed() && !periods.empty()) period_ = std::min(quantile(periods, 0.2), kLongestDuration);
+  if (timed() && !periods.empty()) period_ = period_of_asset(std::move(periods));
 }
 
 // A log of one asset is that asset's, whatever the user calls it. Among several they must choose.

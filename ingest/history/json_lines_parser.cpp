@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "ingest/decode/decoder.h"
+#include "ingest/decode/json_decoder.h"
 #include "ingest/history/csv.h"
 
 namespace eigenwatch {
@@ -25,12 +25,12 @@ void add_report(const Message& message, const ReadingGroup& report, const Histor
 
 ParsedChunk parse_json_lines(std::string_view text, const HistoryOptions& options) {
   ParsedChunk parsed;
-  MessageDecoder decoder;
+  JsonDecoder decoder;
   std::vector<std::size_t> numbers;
   for (; !text.empty(); ++parsed.lines) {
     const std::string_view line = trim(take_line(text, {.quoting = false}));
     if (line.empty() || is_json_comment(line)) continue;
-    const Message& message = decoder.decode(line);
+    const Message& message = decoder.decode(line, "");
     if (!message.rejections.empty()) {
       parsed.issue(ParseIssue::kBad, fmt::format("no whole sensor message on this one line ({}): {}",
                                                  name_of(message.rejections.front()), excerpt(line)));

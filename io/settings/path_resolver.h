@@ -2,10 +2,16 @@
 
 #include <functional>
 
-#include "config/config.h"
+#include "io/file.h"
 #include "io/settings/config_section.h"
 
 namespace eigenwatch {
+
+enum class Secrets {
+  kRead,
+  kCheck,  // read, except for the credentials that systemd gives only to the service
+  kSkip,   // for commands that only need to find the daemon
+};
 
 // Finds the files that a config names.
 struct PathResolver {

@@ -235,18 +235,18 @@ TEST(Alerts, TheSentenceGivesTheSustainedOffsetAndItsOnset) {
 }
 
 TEST(Offsets, AreKeptInTheSensorsUnitsBelowTheLimit) {
-  constexpr Index kRows = 3000;
+  constexpr Index kRowsWatched = 3000;
   constexpr double kSize = 0.06;
   Monitor monitor("pump-1", plant_model());
-  const Outcome outcome = watch(
-      monitor,
-      with_fault(simulate(12, kRows), {.sensor = 0, .fault = Fault::kDrift, .size = kSize, .ramp = kRows}));
+  const Outcome outcome =
+      watch(monitor, with_fault(simulate(12, kRowsWatched),
+                                {.sensor = 0, .fault = Fault::kDrift, .size = kSize, .ramp = kRowsWatched}));
   for (const Event& event : outcome.events) EXPECT_EQ(event.severity, Severity::kAdvisory) << event.summary;
   const std::vector<SensorState> sensors = monitor.sensors();
   const double offset = kSize * spread_of(0);
   EXPECT_NEAR(sensors[0].offset, offset, sensors[0].offset_uncertainty);
   EXPECT_LT(sensors[0].offset_uncertainty, offset);
-  EXPECT_NEAR(sensors[0].drift_per_day, offset / kRows * 86'400, 0.7 * offset / kRows * 86'400)
+  EXPECT_NEAR(sensors[0].drift_per_day, offset / kRowsWatched * 86'400, 0.7 * offset / kRowsWatched * 86'400)
       << outcome.story();
   EXPECT_NEAR(sensors[5].offset, 0, 1.5 * sensors[5].offset_uncertainty);
 }

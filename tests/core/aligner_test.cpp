@@ -103,7 +103,7 @@ TEST(Aligning, ALeapAheadIsBelievedOnlyOnceOthersFollow) {
 Outcome watch_aligned(const std::shared_ptr<const PreparedModel>& model, const Rows& rows) {
   Monitor monitor("pump-1", model);
   Outcome outcome;
-  Aligner aligner(12, alignment_for(*model->model, {}, monitor.silence_limit()),
+  Aligner aligner(12, alignment_for(*model->model, {.silence = monitor.silence_limit()}),
                   [&](const Sample& sample) { outcome.assessments.push_back(monitor.step(sample)); });
   for (Index row = 0; row < rows.rows(); ++row) aligner.push({time_of(row), 0, {rows.row(row).data(), 12}});
   outcome.events = monitor.events();

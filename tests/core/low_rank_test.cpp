@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "core/linalg/decompose.h"
+#include "io/json.h"
 #include "store/model_file.h"
 #include "tests/support/plant_data.h"
 

@@ -1,23 +1,9 @@
 #include <gmock/gmock.h>
 
-#include <atomic>
-
 #include "core/monitor/state.h"
 #include "core/train/revision.h"
+#include "tests/support/allocation_count.h"
 #include "tests/support/plant_data.h"
-
-namespace {
-std::atomic<std::size_t> allocations = 0;
-}
-
-// Counts, so that a test can show that scoring allocates nothing.
-void* operator new(std::size_t size) {
-  ++allocations;
-  return std::malloc(size);
-}
-void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept { return std::malloc(size); }
-void operator delete(void* block) noexcept { std::free(block); }
-void operator delete(void* block, std::size_t /*size*/) noexcept { std::free(block); }
 
 namespace eigenwatch::test {
 namespace {
@@ -31,16 +17,28 @@ Rows eventful_rows() {
   return with_fault(rows, {.sensor = 5, .fault = Fault::kMissing, .start = 250, .length = 150});
 }
 
-TEST(Monitor, ScoringAllocatesNothing) {
-  const Rows rows = simulate(2, 600);
-  Monitor monitor("pump-1", plant_model());
-  watch(monitor, rows.topRows(100));
-  const std::size_t before = allocations;
-  for (Index row = 100; row < 600; ++row) {
-    monitor.step({time_of(row), {rows.row(row).data(), 12}});
+std::size_t allocations_in_scoring(const std::shared_ptr<const PreparedModel>& model, const Rows& rows) {
+  constexpr Index kWarmUp = 100;
+  Monitor monitor("pump-1", model);
+  watch(monitor, rows.topRows(kWarmUp));
+  const std::size_t before = allocation_count();
+  for (Index row = kWarmUp; row < rows.rows(); ++row) {
+    monitor.step({time_of(row), {rows.row(row).data(), static_cast<std::size_t>(rows.cols())}});
     monitor.pca_statistics();
   }
-  EXPECT_EQ(allocations, before);
+  return allocation_count() - before;
+}
+
+TEST(Monitor, ScoringAllocatesNothing) {
+  const std::size_t before = allocation_count();
+  EXPECT_EQ(gaussian(1, 100, 100).size(), 10'000);
+  ASSERT_GT(allocation_count(), before) << "Eigen's allocations must count too";
+
+  EXPECT_EQ(allocations_in_scoring(plant_model(), simulate(2, 600)), 0);
+  const auto two_modes = prepare(
+      train(simulate(1, 4000, [](Plant& plant, Index row) { plant.set_load(row / 500 % 2 * 30.0); })));
+  ASSERT_EQ(two_modes->modes.size(), 2);
+  EXPECT_EQ(allocations_in_scoring(two_modes, simulate(2, 600)), 0);
 }
 
 TEST(Monitor, ASavedStateGoesOnAsIfNeverStopped) {

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "core/text.h"
+#include "ingest/decode/json_decoder.h"
 #include "ingest/route/router.h"
 #include "io/timestamp.h"
 
@@ -36,7 +37,7 @@ class Messages : public testing::Test {
   }
 
  private:
-  MessageDecoder decoder_;
+  JsonDecoder decoder_;
   Router router_{{{"pump-1", {{"opc.T1", "TI-101"}}, "Line1.Pump."}, {"fan"}}};
 };
 
