@@ -70,14 +70,13 @@ eigenwatch_library(io PUBLIC eigenwatch::core nlohmann_json::nlohmann_json Threa
 eigenwatch_library(ingest PUBLIC eigenwatch::io
                    PRIVATE FastFloat::fast_float hwy::hwy simdjson::simdjson date::date-tz PkgConfig::archive
                            PkgConfig::icu)
-eigenwatch_library(config PUBLIC eigenwatch::io)
-eigenwatch_library(store PUBLIC eigenwatch::config)
+eigenwatch_library(store PUBLIC eigenwatch::io)
+eigenwatch_library(transport PUBLIC eigenwatch::store PRIVATE cppzmq PkgConfig::httplib PkgConfig::mosquitto PkgConfig::nats)
+eigenwatch_library(config PUBLIC eigenwatch::transport)
 eigenwatch_library(web PUBLIC eigenwatch::io)
 include(cmake/Embed.cmake)
-eigenwatch_library(replay PUBLIC eigenwatch::ingest eigenwatch::store eigenwatch::web)
-eigenwatch_library(transport PUBLIC eigenwatch::config
-                   PRIVATE cppzmq PkgConfig::httplib PkgConfig::mosquitto PkgConfig::nats)
-eigenwatch_library(daemon PUBLIC eigenwatch::transport eigenwatch::ingest eigenwatch::store eigenwatch::web PkgConfig::prometheus
+eigenwatch_library(replay PUBLIC eigenwatch::config eigenwatch::ingest eigenwatch::web)
+eigenwatch_library(daemon PUBLIC eigenwatch::config eigenwatch::ingest eigenwatch::web PkgConfig::prometheus
                    PRIVATE PkgConfig::httplib PkgConfig::systemd)
 # cpp-httplib brings in a macro, _res, that breaks Eigen if that comes later.
 set_source_files_properties(daemon/api/client.cpp daemon/api/server.cpp transport/notify/webhook_client.cpp

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "config/connections.h"
+#include "transport/zmq/zmq_settings.h"
 
 namespace eigenwatch::cli {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/command.h"
-#include "daemon/events/action.h"
 #include "io/json.h"
+#include "store/action.h"
 
 // What the commands share that talk to a running daemon.
 namespace eigenwatch::cli {

@@ -11,7 +11,7 @@ std::pair<NatsSettings, std::optional<Config>> fleet_at(const std::string& endpo
   Config config = load_config(arguments.required("--config"), Secrets::kCheck);
   const NatsSettings* settings = config.cluster();
   for (const OutputSettings& output : config.outputs) {
-    if (settings == nullptr) settings = std::get_if<NatsSettings>(&output.transport);
+    if (settings == nullptr) settings = output.transport.as<NatsSettings>();
   }
   // Its credentials go to no server that it does not name.
   if (settings == nullptr || std::ranges::count(settings->servers, *server) == 0)

@@ -9,7 +9,7 @@
 #include "daemon/api/client.h"
 #include "daemon/base/signals.h"
 #include "io/clock.h"
-#include "store/alert_index.h"
+#include "store/event_json.h"
 #include "transport/nats/nats_names.h"
 
 namespace eigenwatch::cli {

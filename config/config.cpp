@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "config/connection_parser.h"
 #include "config/running_rule.h"
 #include "core/error.h"
 #include "core/limits.h"
 #include "io/digest.h"
 #include "io/settings/secret.h"
+#include "transport/registry.h"
 
 namespace eigenwatch {
 namespace {
@@ -90,21 +90,31 @@ AuditSettings parse_audit(ConfigSection section, const PathResolver& paths) {
   return settings;
 }
 
+HttpSettings parse_http(ConfigSection& section, const ConnectionParser& parser) {
+  const std::optional<HostAndPort> address = split_address(section.required_text("listen"));
+  if (!address) section.refuse("listen", "must be an address and a port, like 127.0.0.1:9560");
+  HttpSettings settings{address->host, address->port, parser.token(section, "token_file"),
+                        section.texts("names")};
+  settings.names.insert(settings.names.end(), {"localhost", host_name(), settings.host});
+  section.finish();
+  if (!settings.token) parser.require_local(section, "listen", settings.host, R"(a "token_file")");
+  return settings;
+}
+
 void check_cluster(const ConfigSection& root, Config& config) {
   const auto is_nats = [](const InputSettings& input) {
-    return std::holds_alternative<NatsSettings>(input.transport);
+    return input.transport.as<NatsSettings>() != nullptr;
   };
   if (std::ranges::none_of(config.inputs, is_nats)) return;
   if (config.inputs.size() > 1)
-    root.refuse("inputs",
-                "can have nothing beside a nats input, as any daemon of a fleet may hold any asset");
+    root.refuse("inputs", "can have nothing beside a nats input, as any daemon of a fleet may own any asset");
   if (config.record) root.refuse("record", "does not go with a nats input, whose stream keeps the readings");
   for (const OutputSettings& output : config.outputs) {
-    const auto* nats = std::get_if<NatsSettings>(&output.transport);
+    const auto* nats = output.transport.as<NatsSettings>();
     if (nats != nullptr && nats->name == config.cluster()->name)
       root.refuse("outputs", "needs no nats output of the input's name: a fleet's events go there anyway");
   }
-  // Each is sent whole, and what came after the last is simply read again.
+  // A feed's whole state is sent each time, and the readings since can simply be read again.
   if (!root.has("checkpoint_every")) config.checkpoint_every = std::chrono::minutes(1);
   if (config.checkpoint_every > config.cluster()->keep / 2)
     root.refuse("checkpoint_every", "must be at most half of the input's keep");
@@ -131,11 +141,11 @@ Config parse_root(ConfigSection root, const PathResolver& paths) {
   if (inputs.empty()) root.refuse("inputs", "must have at least one input");
   for (const std::string& name : assets->keys()) config.assets.push_back(parse_asset(name, *assets, paths));
   for (ConfigSection& section : inputs) {
-    const InputSettings& input = config.inputs.emplace_back(connections.input(section));
+    const InputSettings& input = config.inputs.emplace_back(parse_input(section, connections));
     if (input.asset && !assets->has(*input.asset)) section.refuse("asset", "is not one of the assets");
   }
-  for (ConfigSection& section : outputs) config.outputs.push_back(connections.output(section));
-  if (http) config.http = connections.http(*http);
+  for (ConfigSection& section : outputs) config.outputs.push_back(parse_output(section, connections));
+  if (http) config.http = parse_http(*http, connections);
   if (record) config.record = parse_record(*record);
   if (audit) config.audit = parse_audit(*audit, paths);
   check_cluster(root, config);

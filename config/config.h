@@ -6,11 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "config/connections.h"
 #include "core/resampling.h"
 #include "core/train/options.h"
 #include "io/file.h"
 #include "io/settings/path_resolver.h"
+#include "store/audit_log.h"
+#include "transport/base/settings.h"
+#include "transport/nats/nats_settings.h"
 
 // The daemon's settings, as docs/configuration.md lists them.
 namespace eigenwatch {
@@ -49,10 +51,13 @@ struct RecordSettings {
   bool operator==(const RecordSettings&) const = default;
 };
 
-struct AuditSettings {
-  std::optional<std::string> key;
-  std::optional<Duration> keep;  // by default for ever
-  std::uint64_t file_bytes = std::uint64_t{64} << 20;
+struct HttpSettings {
+  std::string host;
+  int port = 0;
+  std::optional<std::string> token;  // without which nothing can be read
+  std::vector<std::string> names;    // by which browsers may call this machine
+
+  bool operator==(const HttpSettings&) const = default;
 };
 
 struct Config {
@@ -67,10 +72,8 @@ struct Config {
   Duration checkpoint_every = std::chrono::seconds(10);
   std::vector<AssetSettings> assets;
 
-  // Null unless its input is JetStream.
-  [[nodiscard]] const NatsSettings* cluster() const {
-    return std::get_if<NatsSettings>(&inputs.front().transport);
-  }
+  // Null unless its input is JetStream, which makes the daemon one of a cluster.
+  [[nodiscard]] const NatsSettings* cluster() const { return inputs.front().transport.as<NatsSettings>(); }
 };
 
 // Throws an Error that names the key and the rule. Paths in `text` are relative to `folder`.

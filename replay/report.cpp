@@ -4,7 +4,6 @@
 
 #include "core/text.h"
 #include "core/version.h"
-#include "store/alert_record.h"
 #include "store/event_json.h"
 #include "store/model_json.h"
 #include "web/pages.h"
@@ -75,7 +74,7 @@ void ReplayReport::note(const Event& event) {
     if (alert.listed) alert_records_.emplace_back();
   }
   if (alert.listed) {
-    add_event(alert_records_[*alert.listed], to_json(event));
+    alert_records_[*alert.listed].add(to_published(event));
     onsets_.note(event);
   }
   if (event.change == Change::kCleared) return close(open_.extract(event.id).mapped(), event.time);
@@ -137,6 +136,8 @@ std::string ReplayReport::page(const Backtest& backtest, const std::vector<std::
   });
   drawn.resize(std::min(drawn.size(), kSensorsDrawn));
 
+  Json alerts = Json::array();
+  for (const AlertRecord& record : alert_records_) alerts.push_back(to_json(record));
   Json data{{"asset", asset_},
             {"version", kVersion},
             {"timed", timed_},
@@ -154,7 +155,7 @@ std::string ReplayReport::page(const Backtest& backtest, const std::vector<std::
             {"model", model_summary(*model_)},
             {"stride", trend_.stride()},
             {"trend", trend_json(*model_, trend_.overview(), drawn)},
-            {"alerts", std::move(alert_records_)},
+            {"alerts", std::move(alerts)},
             {"onsets", std::move(onset_trends_)}};
   // The page says what it lacks: first the later alerts' trends go, then those alerts, then sensors' charts.
   for (;;) {

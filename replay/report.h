@@ -7,6 +7,7 @@
 #include "core/monitor/alert_trend_scheduler.h"
 #include "io/json.h"
 #include "replay/backtest.h"
+#include "store/alert_record.h"
 
 namespace eigenwatch {
 
@@ -48,7 +49,7 @@ class ReplayReport {
   std::optional<Time> first_;
   Time last_;
 
-  std::vector<Json> alert_records_;
+  std::vector<AlertRecord> alert_records_;
   std::map<std::string, Open> open_;
   Json::object_t onset_trends_;
   std::map<std::chrono::sys_days, std::uint64_t> raised_by_day_;

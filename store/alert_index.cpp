@@ -1,40 +1,45 @@
 #include "store/alert_index.h"
 
 #include "store/alert_fields.h"
-#include "store/alert_record.h"
 #include "store/checkpoint.h"
 #include "store/checksummed_file.h"
+#include "store/event_fields.h"
 
 namespace eigenwatch::stored {
 
-void describe(auto& field, ResumeState& resume_state) {
-  field("notice", resume_state.daemon_alert);
-  field("next_sample", resume_state.next_sample);
-  field("last_sample", resume_state.last_sample);
-  field("alert", resume_state.alert);
-  field("fed", resume_state.fed);
+void describe(auto& field, ResumeState& state) {
+  field("notice", state.daemon_alert);
+  field("next_sample", state.next_sample);
+  field("last_sample", state.last_sample);
+  field("alert", state.alert);
+  field("fed", state.fed_assets);
 }
 
-void describe(auto& field, AlertIndex::OpenAlert& open_alerts) {
-  field("dossier", open_alerts.alert_record);
-  field("resume", open_alerts.resume_state);
+void describe(auto& field, MaintenanceOrder& order) {
+  field("by", order.by);
+  field("until", order.until);
 }
 
-void describe(auto& field, AlertIndex::AssetAlerts& asset_alerts) {
-  field("events", asset_alerts.events);
-  field("last_sequence", asset_alerts.last_sequence);
-  field("next_sample", asset_alerts.next_sample);
-  field("last_sample", asset_alerts.last_sample);
-  field("standing", asset_alerts.open_alerts);
-  field("maintenance", asset_alerts.maintenance);
+void describe(auto& field, AlertIndex::OpenAlert& alert) {
+  field("dossier", alert.record);
+  field("resume", alert.resume);
 }
 
-void describe(auto& field, AlertIndex& alert_index) {
-  field("seq", alert_index.place.seq);
-  field("hash", alert_index.place.hash);
-  field("sequence", alert_index.sequence);
-  field("accounts", alert_index.by_subject);
-  field("cleared", alert_index.cleared);
+void describe(auto& field, AlertIndex::AssetAlerts& asset) {
+  field("events", asset.events);
+  field("last_sequence", asset.last_sequence);
+  field("next_sample", asset.next_sample);
+  field("last_sample", asset.last_sample);
+  field("standing", asset.open_alerts);
+  field("maintenance", asset.maintenance);
+}
+
+void describe(auto& field, AlertIndex& index) {
+  field("seq", index.position.seq);
+  field("hash", index.position.hash);
+  field("sequence", index.sequence);
+  field("accounts", index.assets);
+  field("cleared", index.cleared);
 }
 
 }  // namespace eigenwatch::stored
@@ -49,86 +54,108 @@ Path alert_index_file(const Path& state_dir) { return checkpoint_folder(state_di
 
 }  // namespace
 
-Json to_json(const ResumeState& resume_state) { return stored::write(resume_state); }
-
-Json to_json(const AlertIndex& alert_index) { return stored::write(alert_index); }
-
-AlertIndex alert_index_in(const Json& json) {
-  AlertIndex alert_index;
-  stored::read(json, alert_index);
-  return alert_index;
-}
-
-Json event_in(Json record) {
-  for (const char* key : {"seq", "format", "type", "logged", "evidence", "resume", "prev", "mac", "hash"})
-    record.erase(key);
-  return record;
-}
-
-std::optional<std::string> AlertIndex::AssetAlerts::id_of(DaemonAlert daemon_alert) const {
-  const auto found = std::ranges::find(open_alerts, daemon_alert,
-                                       [](const OpenAlert& one) { return one.resume_state.daemon_alert; });
+std::optional<std::string> AlertIndex::AssetAlerts::id_of(DaemonAlert kind) const {
+  const auto found =
+      std::ranges::find(open_alerts, kind, [](const OpenAlert& alert) { return alert.resume.daemon_alert; });
   return found == open_alerts.end() ? std::nullopt : std::optional(found->id());
 }
 
-const AlertIndex::AssetAlerts& AlertIndex::asset_alerts(const std::string& name) const {
+const AlertIndex::AssetAlerts& AlertIndex::of(const std::string& asset) const {
   static const AssetAlerts none;
-  const auto found = by_subject.find(name);
-  return found == by_subject.end() ? none : found->second;
+  const auto found = assets.find(asset);
+  return found == assets.end() ? none : found->second;
 }
 
-const Json* AlertIndex::alert_record(const std::string& id) const {
-  for (const auto& [name, asset_alerts] : by_subject) {
-    const auto found = std::ranges::find(asset_alerts.open_alerts, id, &OpenAlert::id);
-    if (found != asset_alerts.open_alerts.end()) return &found->alert_record;
+const AlertRecord* AlertIndex::find(const std::string& id) const {
+  for (const auto& [name, asset] : assets) {
+    const auto found = std::ranges::find(asset.open_alerts, id, &OpenAlert::id);
+    if (found != asset.open_alerts.end()) return &found->record;
   }
-  const auto found =
-      std::find_if(cleared.rbegin(), cleared.rend(), [&](const Json& one) { return one["id"] == id; });
+  const auto found = std::ranges::find(cleared.rbegin(), cleared.rend(), id, &AlertRecord::id);
   return found == cleared.rend() ? nullptr : &*found;
 }
 
-void AlertIndex::enter_event(const Json& record) {
-  AssetAlerts& asset_alerts = by_subject[record.at("asset")];
-  asset_alerts.events = record.value("asset_sequence", asset_alerts.events);
-  ResumeState resume_state;
-  // Before 0.2.0 records had none, and those alerts can only be closed.
-  if (record.contains("resume")) stored::read(record["resume"], resume_state);
-  if (!resume_state.daemon_alert) asset_alerts.last_sequence = sequence;
-  if (resume_state.last_sample) {
-    asset_alerts.next_sample = resume_state.next_sample;
-    asset_alerts.last_sample = resume_state.last_sample;
+std::size_t AlertIndex::open_alert_count() const {
+  std::size_t count = 0;
+  for (const auto& [name, asset] : assets) count += asset.open_alerts.size();
+  return count;
+}
+
+std::optional<PublishedEvent> AlertIndex::append(Json& record, Time now) {
+  if (record["type"] != "alert") {
+    apply(record);
+    return std::nullopt;
   }
-  for (const char* key : {"event", "time", "cause", "severity", "summary"})
-    stored::require(record.at(key).is_string(), "an event");
-  auto alert =
-      std::ranges::find(asset_alerts.open_alerts, record.at("id").get<std::string>(), &OpenAlert::id);
-  if (alert == asset_alerts.open_alerts.end()) alert = asset_alerts.open_alerts.emplace(alert);
-  add_event(alert->alert_record, event_in(record));
-  alert->resume_state = std::move(resume_state);
-  if (alert->alert_record["cleared"].is_null()) return;
-  cleared.push_back(std::move(alert->alert_record));
-  asset_alerts.open_alerts.erase(alert);
+  PublishedEvent event = published_event_in(record);
+  record["sequence"] = event.sequence = sequence + 1;
+  if (event.asset_sequence == 0) {
+    const AssetAlerts& asset = of(event.asset);
+    record["asset_sequence"] = event.asset_sequence = asset.events + 1;
+    const auto known = std::ranges::find(asset.open_alerts, event.id, &OpenAlert::id);
+    if (known != asset.open_alerts.end() && known->record.is_shelved(now) &&
+        !known->record.is_escalated_by(event))
+      record["shelved"] = event.is_shelved = true;
+  }
+  apply_event(event, record);
+  return event;
+}
+
+void AlertIndex::apply(const Json& record) {
+  sequence = std::max(sequence, record.value("sequence", std::uint64_t{0}));  // even if the rest is damaged
+  const Json& type = record.at("type");
+  if (type == "alert") apply_event(published_event_in(record), record);
+  if (type == "action") apply_action(record);
+  if (type == "gap") apply_gap(record);
+  if (type == "taken" || type == "left") apply_move(record);
+}
+
+void AlertIndex::apply_event(const PublishedEvent& event, const Json& record) {
+  // The first release's records have no `resume`, and their alerts can only be closed.
+  ResumeState resume =
+      record.contains("resume") ? stored::parse<ResumeState>(record["resume"]) : ResumeState();
+  sequence = std::max(sequence, event.sequence);
+  AssetAlerts& asset = assets[event.asset];
+  if (event.asset_sequence > 0) asset.events = event.asset_sequence;
+  if (!resume.daemon_alert) asset.last_sequence = sequence;
+  if (resume.last_sample) {
+    asset.next_sample = resume.next_sample;
+    asset.last_sample = resume.last_sample;
+  }
+  auto alert = std::ranges::find(asset.open_alerts, event.id, &OpenAlert::id);
+  if (alert == asset.open_alerts.end()) alert = asset.open_alerts.emplace(alert);
+  alert->record.add(event);
+  alert->resume = std::move(resume);
+  if (!alert->record.cleared) return;
+  cleared.push_back(std::move(alert->record));
+  asset.open_alerts.erase(alert);
   if (cleared.size() > kClearedKept) cleared.pop_front();
 }
 
-void AlertIndex::enter_action(const Json& record) {
-  if (const Json* about = alert_record(record.value("id", ""))) add_action(const_cast<Json&>(*about), record);
-  const std::string sensor = record.value("sensor", "");
-  if (record.at("action") == "maintain") {
-    by_subject[record.at("asset")].maintenance[sensor] = {{"by", record.at("by")},
-                                                          {"until", record.value("until", Json())}};
-  } else if (record["action"] == "release") {
-    by_subject[record.at("asset")].maintenance.erase(sensor);
-  }
+void AlertIndex::apply_action(const Json& record) {
+  const ActionRecord done = action_record_in(record);
+  const Action& action = done.action;
+  if (const AlertRecord* alert = find(action.alert))
+    const_cast<AlertRecord*>(alert)->add(done, stored::parse<Time>(record.at("logged")));
+  if (action.type == ActionType::kMaintain)
+    assets[action.asset].maintenance[action.sensor] = {action.by, action.until};
+  if (action.type == ActionType::kRelease) assets[action.asset].maintenance.erase(action.sensor);
 }
 
-// In a fleet, an asset's account comes and goes with it.
-void AlertIndex::enter_move(const Json& record) {
-  by_subject.erase(record.at("asset"));
-  std::erase_if(cleared, [&](const Json& alert_record) { return alert_record["asset"] == record["asset"]; });
+// Events that were published and then lost have used up their numbers.
+void AlertIndex::apply_gap(const Json& record) {
+  if (!record.contains("assets")) return;
+  for (const auto& [name, last] : stored::parse<std::map<std::string, std::uint64_t>>(record["assets"]))
+    assets[name].events = std::max(of(name).events, last);
+}
+
+// In a cluster, an asset's alerts come and go with it.
+void AlertIndex::apply_move(const Json& record) {
+  const std::string name = record.at("asset");
+  assets.erase(name);
+  std::erase_if(cleared, [&](const AlertRecord& alert) { return alert.diagnosis.asset == name; });
   if (record["type"] == "left") return;
   AlertIndex brought = alert_index_in(record.at("resume"));
-  by_subject.merge(brought.by_subject);
+  assets.merge(brought.assets);
   cleared.insert(cleared.end(), brought.cleared.begin(), brought.cleared.end());
   while (cleared.size() > kClearedKept) cleared.pop_front();
 }
@@ -136,35 +163,22 @@ void AlertIndex::enter_move(const Json& record) {
 AlertIndex AlertIndex::part(const std::vector<std::string>& names, std::size_t most_cleared) const {
   AlertIndex result{.sequence = sequence};
   for (const std::string& name : names) {
-    if (by_subject.contains(name)) result.by_subject[name] = asset_alerts(name);
+    if (assets.contains(name)) result.assets[name] = of(name);
   }
   for (auto past = cleared.rbegin(); past != cleared.rend() && result.cleared.size() < most_cleared; ++past) {
-    if (result.by_subject.contains((*past)["asset"])) result.cleared.push_front(*past);
+    if (result.assets.contains(past->diagnosis.asset)) result.cleared.push_front(*past);
   }
   return result;
 }
 
-void AlertIndex::number(Json& record, Time now) const {
-  if (record["type"] != "alert") return;
-  record["sequence"] = sequence + 1;
-  if (record["asset_sequence"] != 0) return;
-  const AssetAlerts& own = asset_alerts(record["asset"]);
-  record["asset_sequence"] = own.events + 1;
-  const auto known = std::ranges::find(own.open_alerts, record["id"].get<std::string>(), &OpenAlert::id);
-  if (known != own.open_alerts.end() && is_shelved(known->alert_record, now) &&
-      !is_worse(record, known->alert_record))
-    record["shelved"] = true;
-}
+Json to_json(const ResumeState& state) { return stored::write(state); }
 
-void AlertIndex::enter(const Json& record) {
-  sequence = std::max(sequence, record.value("sequence", std::uint64_t{0}));  // a gap has one too
-  if (record["type"] == "alert") enter_event(record);
-  if (record["type"] == "action") enter_action(record);
-  if (record["type"] == "taken" || record["type"] == "left") enter_move(record);
-}
+Json to_json(const AlertIndex& index) { return stored::write(index); }
 
-void save_alert_index(const Path& state_dir, const AlertIndex& alert_index) {
-  write_sealed(alert_index_file(state_dir), kAlertIndexKind, to_json(alert_index), true);
+AlertIndex alert_index_in(const Json& json) { return stored::parse<AlertIndex>(json); }
+
+void save_alert_index(const Path& state_dir, const AlertIndex& index) {
+  write_sealed(alert_index_file(state_dir), kAlertIndexKind, to_json(index), true);
 }
 
 AlertIndex load_alert_index(const Path& state_dir) {

@@ -7,80 +7,88 @@
 #include <vector>
 
 #include "core/monitor/alert_snapshot.h"
+#include "store/alert_record.h"
 #include "store/audit_format.h"
 
 namespace eigenwatch {
 
-// The daemon's own alerts, which no monitor raises.
-enum class DaemonAlert { kUnheard, kDamagedModel };
+// The alerts that the daemon raises itself, without a monitor.
+enum class DaemonAlert { kNoData, kNoModel };
 template <>
 inline constexpr auto kNames<DaemonAlert> = std::to_array<std::string_view>({"unheard", "damaged_model"});
 
-// What an alert's audit record adds to its event, so that a restart can take up from there.
+// What an alert's audit record adds to its event, so that a restart can continue from there.
 struct ResumeState {
   std::optional<DaemonAlert> daemon_alert;
   SampleNumber next_sample = 0;
   std::optional<Time> last_sample;
-  std::optional<AlertSnapshot> alert;  // while it stands
-  std::vector<std::string> fed;        // by a dead input
+  std::optional<AlertSnapshot> alert;   // while it is open
+  std::vector<std::string> fed_assets;  // of an input that has gone silent
 };
-Json to_json(const ResumeState& resume_state);
+Json to_json(const ResumeState& state);
 
-// What the audit log adds up to: which alerts stand, what people have decided, and how far the events have
-// been numbered.
+struct MaintenanceOrder {
+  std::string by;
+  std::optional<Time> until;
+};
+
+// What the audit log adds up to: the open alerts, people's answers, and the last event numbers.
 struct AlertIndex {
-  struct OpenAlert {  // NOLINT(bugprone-exception-escape): an empty Json cannot throw
-    Json alert_record;
-    ResumeState resume_state;
+  struct OpenAlert {
+    AlertRecord record;
+    ResumeState resume;
 
-    [[nodiscard]] std::string id() const { return alert_record["id"]; }
+    [[nodiscard]] const std::string& id() const { return record.id(); }
   };
+
+  // An input can have alerts too, and then has one of these under its address.
   struct AssetAlerts {
     std::uint64_t events = 0;
-    std::uint64_t last_sequence = 0;  // of its monitor's last event, which came with this sample:
-    SampleNumber next_sample = 0;
+    std::uint64_t last_sequence = 0;  // of its monitor's last event
+    SampleNumber next_sample = 0;     // after that event
     std::optional<Time> last_sample;
-    std::vector<OpenAlert> open_alerts;       // oldest first
-    std::map<std::string, Json> maintenance;  // who ordered it and until when, by sensor, or "" for all
+    std::vector<OpenAlert> open_alerts;                   // oldest first
+    std::map<std::string, MaintenanceOrder> maintenance;  // by sensor, or "" for the whole asset
 
-    [[nodiscard]] std::optional<std::string> id_of(DaemonAlert daemon_alert) const;
+    [[nodiscard]] std::optional<std::string> id_of(DaemonAlert kind) const;
   };
 
-  ChainPosition place;  // the last record that it takes in
+  ChainPosition position;  // of the last audit record that it includes
   std::uint64_t sequence = 0;
-  std::map<std::string, AssetAlerts> by_subject;  // by asset, or by input
-  std::deque<Json> cleared;                       // the last alerts' alert records, oldest first
+  std::map<std::string, AssetAlerts> assets;
+  std::deque<AlertRecord> cleared;  // the last to clear, oldest first
 
-  // Empty for one that has had no event.
-  [[nodiscard]] const AssetAlerts& asset_alerts(const std::string& name) const;
+  // Empty for an asset that has had no event.
+  [[nodiscard]] const AssetAlerts& of(const std::string& asset) const;
 
-  // Of an alert that stands, or was among the last to clear. Otherwise null.
-  [[nodiscard]] const Json* alert_record(const std::string& id) const;
+  // Null unless the alert is open, or was among the last to clear.
+  [[nodiscard]] const AlertRecord* find(const std::string& id) const;
 
-  // Makes an alert's record the next: gives it its numbers, and says if the alert is shelved. One that has
-  // its number among its asset's keeps that.
-  void number(Json& record, Time now) const;
+  [[nodiscard]] std::size_t open_alert_count() const;
 
-  void enter(const Json& record);
+  // Takes in a new audit record. An alert's record first gets its event numbers and its shelved flag, and its
+  // event is returned. One that already has its asset's number, from a cluster, keeps that.
+  std::optional<PublishedEvent> append(Json& record, Time now);
+
+  // Takes in a record that is already in the log.
+  void apply(const Json& record);
 
   // The part that concerns these assets or inputs.
   [[nodiscard]] AlertIndex part(const std::vector<std::string>& names, std::size_t most_cleared) const;
 
  private:
-  void enter_event(const Json& record);
-  void enter_action(const Json& record);
-  void enter_move(const Json& record);
+  void apply_event(const PublishedEvent& event, const Json& record);
+  void apply_action(const Json& record);
+  void apply_gap(const Json& record);
+  void apply_move(const Json& record);
 };
 
-Json to_json(const AlertIndex& alert_index);
+Json to_json(const AlertIndex& index);
 AlertIndex alert_index_in(const Json& json);
 
-// The event of an alert's audit record, as it was published.
-Json event_in(Json record);
+void save_alert_index(const Path& state_dir, const AlertIndex& index);
 
-void save_alert_index(const Path& state_dir, const AlertIndex& alert_index);
-
-// The alert index's checkpoint, or an empty alert index. Throws a NewerFormat, or an Error if it is damaged.
+// The last one saved, or an empty one. Throws a NewerFormat, or an Error if it is damaged.
 AlertIndex load_alert_index(const Path& state_dir);
 
 }  // namespace eigenwatch

@@ -1,83 +1,55 @@
 #include "store/alert_record.h"
 
-#include "core/alert/event.h"
-#include "io/timestamp.h"
+#include "store/event_fields.h"
 
 namespace eigenwatch {
 namespace {
 
-constexpr std::size_t kLongestStory = 24;
-
-// The beginning is kept, and the middle goes.
-void tell(Json& alert_record, Json entry) {
-  Json& story = alert_record["story"];
-  story.push_back(std::move(entry));
-  if (story.size() > kLongestStory) story.erase(kLongestStory / 2);
-}
-
-std::optional<Severity> severity_in(const Json& event) {
-  return from_name<Severity>(event["severity"].get<std::string>());
+// The beginning and the end say most, so a long timeline loses its middle.
+void add_to_timeline(std::vector<TimelineEntry>& timeline, TimelineEntry entry) {
+  constexpr std::size_t kLongestTimeline = 24;
+  timeline.push_back(std::move(entry));
+  if (timeline.size() > kLongestTimeline) timeline.erase(timeline.begin() + kLongestTimeline / 2);
 }
 
 }  // namespace
 
-bool is_worse(const Json& event, const Json& alert_record) {
-  return event["event"] != name_of(Change::kCleared) && severity_in(event) > severity_in(alert_record);
-}
-
-void add_event(Json& alert_record, const Json& event) {
-  if (alert_record.is_null()) {
-    alert_record = event;
-    alert_record.update({{"raised", event["time"]},
-                         {"cleared", nullptr},
-                         {"review", Json::object()},
-                         {"story", Json::array()}});
+void AlertRecord::add(const PublishedEvent& event) {
+  const bool is_first = timeline.empty();
+  if (is_first) raised = event.time;
+  if (!is_first && is_escalated_by(event)) review.acknowledged = review.shelved = std::nullopt;
+  if (event.change == Change::kCleared) cleared = event.time;
+  if (is_first || event.change != Change::kCleared) {
+    diagnosis = event;
+    diagnosis.is_shelved = false;  // that depends on when it is asked
   }
-  if (event["event"] == name_of(Change::kCleared)) {
-    alert_record["cleared"] = event["time"];
-  } else {
-    if (is_worse(event, alert_record)) {
-      alert_record["review"].erase("acknowledged");
-      alert_record["review"].erase("shelved");
-    }
-    alert_record.update(event);
-    alert_record.erase("shelved");
+  add_to_timeline(timeline, {{event.time}, std::string(name_of(event.change)), event.summary});
+}
+
+void AlertRecord::add(const ActionRecord& record, Time logged) {
+  const Action& action = record.action;
+  const Answer answer{logged, action.by, action.note, action.until, action.verdict};
+  switch (action.type) {
+    case ActionType::kAcknowledge:
+      review.acknowledged = answer;
+      break;
+    case ActionType::kShelve:
+      review.shelved = answer;
+      review.acknowledged.reset();  // so that it asks for attention when the time is up
+      break;
+    case ActionType::kUnshelve:
+      review.shelved.reset();
+      break;
+    case ActionType::kVerdict:
+      review.verdict = answer;
+      if (!review.acknowledged) review.acknowledged = answer;
+      break;
+    default:
+      break;
   }
-  tell(alert_record, {{"time", event["time"]}, {"what", event["event"]}, {"summary", event["summary"]}});
+  add_to_timeline(timeline, {answer, std::string(name_of(action.type)), record.summary});
 }
 
-void add_action(Json& alert_record, const Json& record) {
-  Json mark{{"time", record["logged"]}, {"by", record["by"]}};
-  for (const char* key : {"note", "until", "verdict"}) {
-    if (record.contains(key)) mark[key] = record[key];
-  }
-  const Json& action = record["action"];
-  Json& review = alert_record["review"];
-  if (action == "shelve") {
-    review["shelved"] = mark;
-    review.erase("acknowledged");  // so that it comes back
-  }
-  if (action == "unshelve") review.erase("shelved");
-  if (action == "verdict") review["verdict"] = mark;
-  if (action == "acknowledge" || (action == "verdict" && !review.contains("acknowledged")))
-    review["acknowledged"] = mark;
-  mark.update({{"what", action}, {"summary", record["summary"]}});
-  tell(alert_record, std::move(mark));
-}
-
-Json diagnosis_in(Json alert_record) {
-  for (const char* key : {"raised", "cleared", "review", "story"}) alert_record.erase(key);
-  return alert_record;
-}
-
-bool is_shelved(const Json& alert_record, Time now) {
-  const Json& review = alert_record["review"];
-  return review.contains("shelved") && parse_time(review["shelved"].value("until", "")) > now;
-}
-
-bool wants_attention(const Json& alert_record, Time now) {
-  return alert_record["cleared"].is_null() && !alert_record["review"].contains("acknowledged") &&
-         !is_shelved(alert_record, now);
-}
+Json to_json(const AlertRecord& record) { return stored::write(record); }
 
 }  // namespace eigenwatch

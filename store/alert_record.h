@@ -1,27 +1,62 @@
 #pragma once
 
-#include "core/time.h"
-#include "io/json.h"
+#include <optional>
+#include <string>
+#include <vector>
 
-// An alert record is all that is known of one alert, as docs/api.md lays it out: its last diagnosis, its
-// story, and what people have made of it.
+#include "store/action.h"
+#include "store/published_event.h"
+
 namespace eigenwatch {
 
-// Whether this event makes the alert more severe, which undoes an acknowledgement or a shelving.
-bool is_worse(const Json& event, const Json& alert_record);
+// Who answered an alert, when, and how.
+struct Answer {
+  Time time;
+  std::string by;
+  std::string note;
+  std::optional<Time> until;
+  std::optional<Verdict> verdict;
+};
 
-// `alert_record` is null before the alert's first event.
-void add_event(Json& alert_record, const Json& event);
+// The answers that are in force.
+struct Review {
+  std::optional<Answer> acknowledged;
+  std::optional<Answer> shelved;
+  std::optional<Answer> verdict;
+};
 
-// From an action's audit record.
-void add_action(Json& alert_record, const Json& record);
+// One event or action in an alert's life.
+struct TimelineEntry {
+  Answer details;    // of an event, only the time
+  std::string what;  // the name of the event or action
+  std::string summary;
+};
 
-// The last event that was no clear.
-Json diagnosis_in(Json alert_record);
+// All that is known of one alert, as docs/api.md lays it out.
+struct AlertRecord {
+  PublishedEvent diagnosis;  // its last event other than the clear
+  Time raised;
+  std::optional<Time> cleared;
+  Review review;
+  std::vector<TimelineEntry> timeline;
 
-bool is_shelved(const Json& alert_record, Time now);
+  [[nodiscard]] const std::string& id() const { return diagnosis.id; }
 
-// Whether it stands, and nobody has acknowledged or shelved it.
-bool wants_attention(const Json& alert_record, Time now);
+  // An event that raises the severity undoes an acknowledgement or a shelving.
+  void add(const PublishedEvent& event);
+  void add(const ActionRecord& record, Time logged);
+
+  [[nodiscard]] bool is_escalated_by(const PublishedEvent& event) const {
+    return event.change != Change::kCleared && event.severity > diagnosis.severity;
+  }
+  [[nodiscard]] bool is_shelved(Time now) const { return review.shelved && review.shelved->until > now; }
+
+  // Whether it is open, and nobody has acknowledged or shelved it.
+  [[nodiscard]] bool is_unanswered(Time now) const {
+    return !cleared && !review.acknowledged && !is_shelved(now);
+  }
+};
+
+Json to_json(const AlertRecord& record);
 
 }  // namespace eigenwatch

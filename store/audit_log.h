@@ -5,11 +5,16 @@
 #include <span>
 #include <vector>
 
-#include "config/config.h"
 #include "core/time.h"
 #include "store/audit_format.h"
 
 namespace eigenwatch {
+
+struct AuditSettings {
+  std::optional<std::string> key;
+  std::optional<Duration> keep;  // by default for ever
+  std::uint64_t file_bytes = std::uint64_t{64} << 20;
+};
 
 // Appends to the audit log. Not thread-safe, and one process at a time.
 class AuditLog {

@@ -37,6 +37,16 @@ class Writer {
   void operator()(std::string_view key, const T& member) {
     json[std::string(key)] = write(member);
   }
+
+  // For a member that is left out while it is empty, zero or false.
+  template <typename T>
+  void if_set(std::string_view key, const T& member) {
+    if constexpr (Optional<T>) {
+      if (member) (*this)(key, member);
+    } else if (member != T()) {
+      (*this)(key, member);
+    }
+  }
 };
 
 class Reader {
@@ -54,6 +64,11 @@ class Reader {
     } catch (const Error& error) {
       throw Error("{}: {}", key, error.what());
     }
+  }
+
+  template <typename T>
+  void if_set(std::string_view key, T& member) const {
+    if (json.contains(key)) (*this)(key, member);
   }
 };
 
@@ -185,6 +200,13 @@ void read(const Json& json, T& value) {
     Reader reader{json};
     describe(reader, value);
   }
+}
+
+template <typename T>
+T parse(const Json& json) {
+  T value{};
+  read(json, value);
+  return value;
 }
 
 }  // namespace eigenwatch::stored

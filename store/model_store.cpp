@@ -24,6 +24,9 @@ namespace {
 
 constexpr int kLineageFormat = 1;
 
+// Several threads may store the same model or lineage, and would share its temporary file.
+std::mutex model_writing;
+
 void write_privately(const Path& path, std::string_view content) {
   make_private_folder(path.parent_path());
   write_file_atomically(path, content, kPrivateFile);
@@ -47,11 +50,15 @@ Path ModelStore::lineage_path(const std::string& asset) const {
   return state_dir_ / "assets" / (file_name_for(asset) + ".json");
 }
 
+bool ModelStore::has(const std::string& hash) const {
+  std::error_code ignored;
+  return std::filesystem::exists(model_path(hash), ignored);
+}
+
 void ModelStore::put(const StoredModel& stored) const {
-  static std::mutex one_draft;  // assets on several threads may have the same model
-  const std::scoped_lock lock(one_draft);
+  const std::scoped_lock lock(model_writing);
   const Path path = model_path(stored.model->hash);
-  if (!std::filesystem::exists(path) || read_file(path) != stored.text) write_privately(path, stored.text);
+  if (!has(stored.model->hash) || read_file(path) != stored.text) write_privately(path, stored.text);
 }
 
 StoredModel ModelStore::get(const std::string& hash) const {
@@ -66,6 +73,8 @@ Lineage ModelStore::lineage(const std::string& asset) const {
   const Path path = lineage_path(asset);
   if (!std::filesystem::exists(path)) return {};
   const Json json = parse_json(read_file(path), path.string());
+  if (json.is_object() && json.value("format", Json()).is_number() && json["format"] > kLineageFormat)
+    throw NewerFormat("{} is of a newer format than this eigenwatch reads; upgrade it", path.string());
   try {
     stored::require(json.is_object() && json.value("format", Json()) == kLineageFormat,
                     "of a format that this eigenwatch reads");
@@ -76,6 +85,7 @@ Lineage ModelStore::lineage(const std::string& asset) const {
 }
 
 void ModelStore::save(const std::string& asset, const Lineage& lineage) const {
+  const std::scoped_lock lock(model_writing);
   Json json{{"format", kLineageFormat}, {"asset", asset}};
   json.update(to_json(lineage));
   write_privately(lineage_path(asset), to_text(json, 2) + '\n');

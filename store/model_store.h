@@ -14,10 +14,14 @@ struct Lineage {
   struct Entry {
     std::string hash;
     bool approved = true;  // by a person, and not promoted automatically
+
+    bool operator==(const Entry&) const = default;
   };
 
   std::string configured;      // the hash that the config's model file had; empty for an asset that learns
   std::vector<Entry> entries;  // the last is in service
+
+  bool operator==(const Lineage&) const = default;
 };
 
 Json to_json(const Lineage& lineage);
@@ -28,7 +32,7 @@ class ModelStore {
  public:
   explicit ModelStore(Path state_dir) : state_dir_(std::move(state_dir)) {}
 
-  [[nodiscard]] bool has(const std::string& hash) const { return std::filesystem::exists(model_path(hash)); }
+  [[nodiscard]] bool has(const std::string& hash) const;
   void put(const StoredModel& stored) const;
   [[nodiscard]] StoredModel get(const std::string& hash) const;
 

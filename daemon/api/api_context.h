@@ -1,16 +1,14 @@
 #pragma once
 
-#include "daemon/events/event_writer.h"
+#include "daemon/base/state_folder.h"
 #include "daemon/pipeline/runtime.h"
 
 namespace eigenwatch {
 
 // The parts of a daemon that answer requests.
-struct ApiContext {
-  Metrics& metrics;
+struct ApiContext : SharedServices {
   Runtime& runtime;
-  EventWriter& event_writer;
-  StorageWriter& storage_writer;
+  const StateFolder& state;
 };
 
 }  // namespace eigenwatch

@@ -42,8 +42,7 @@ HttpResponse get_health(const ApiContext& api, const HttpRequest& /*request*/) {
 }
 
 HttpResponse get_metrics(const ApiContext& api, const HttpRequest& /*request*/) {
-  update_metrics(api);
-  return {api.metrics.expose(), "text/plain; version=0.0.4; charset=utf-8"};
+  return {metrics_view(api), "text/plain; version=0.0.4; charset=utf-8"};
 }
 
 HttpResponse get_assets(const ApiContext& api, const HttpRequest& /*request*/) {
@@ -67,27 +66,30 @@ HttpResponse get_alerts(const ApiContext& api, const HttpRequest& request) {
 }
 
 HttpResponse get_alert(const ApiContext& api, const HttpRequest& request) {
-  Json alert_record = require_alert_record(api, required_in(request, "id"));
-  alert_record["trend"] = api.storage_writer.alert_trends().get(alert_record["id"]);
-  return as_json(alert_record);
+  return as_json(alert_view(api, required_in(request, "id")));
 }
 
 HttpResponse get_events(const ApiContext& api, const HttpRequest& request) {
   const EventLog& event_log = api.event_writer.event_log();
   const std::uint64_t most =
       std::clamp<std::uint64_t>(number_in(request, "limit", kMostEventsAtOnce), 1, kMostEventsAtOnce);
-  Json events = event_log.events_after(number_in(request, "after", 0), most);
+  Json events = Json::array();
+  for (const PublishedEvent& event : event_log.events_after(number_in(request, "after", 0), most))
+    events.push_back(to_json(event));
   return as_json({{"events", std::move(events)}, {"last", event_log.sequence()}});
 }
 
 HttpResponse post_action(const ApiContext& api, const HttpRequest& request) {
-  return as_json(
-      {{"summary", perform(parse_action(parse_json(request.body, "the request"), wall_now()), api)}});
+  std::string summary = perform(parse_action(parse_json(request.body, "the request"), api.clock.wall()), api);
+  const bool is_durable = !api.event_writer.event_log().is_degraded();
+  if (!is_durable)
+    summary += " The audit log cannot be written, so this is lost if the daemon stops before it can.";
+  return as_json({{"summary", summary}, {"durable", is_durable}});
 }
 
 }  // namespace
 
-std::vector<Route> api_routes(ApiContext api) {
+std::vector<Route> api_routes(const ApiContext& api) {
   std::vector<Route> routes{{"/healthz", Access::kAnyone,
                              [](const HttpRequest&) {
                                return HttpResponse{"ok\n", kPlainText};
@@ -102,7 +104,7 @@ std::vector<Route> api_routes(ApiContext api) {
                             {"/api/alert", Access::kReader, std::bind_front(get_alert, api)},
                             {"/api/events", Access::kReader, std::bind_front(get_events, api)},
                             {"/api/actions", Access::kOperator, std::bind_front(post_action, api)}};
-  // The console's own files hold nothing of the plant.
+  // The console's own files contain no plant data.
   for (WebFile& file : console_files()) {
     routes.push_back(
         {file.path, Access::kAnyone,

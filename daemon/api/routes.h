@@ -6,6 +6,6 @@
 namespace eigenwatch {
 
 // All that the daemon answers over HTTP, as docs/api.md lists it.
-std::vector<Route> api_routes(ApiContext api);
+std::vector<Route> api_routes(const ApiContext& api);
 
 }  // namespace eigenwatch

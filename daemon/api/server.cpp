@@ -1,12 +1,14 @@
 #include "daemon/api/server.h"
 
-#include <httplib.h>
-
 #include <atomic>
 #include <system_error>
 #include <thread>
 
 #include "daemon/api/auth.h"
+#include "daemon/base/stage_queue.h"
+
+// After Eigen, which one of its macros would break.
+#include <httplib.h>
 
 namespace eigenwatch {
 namespace {
@@ -19,20 +21,42 @@ void send_response(HttpResponse answer, httplib::Response& response) {
   response.body = std::move(answer.body);
 }
 
+HttpResponse server_error(const Route& route, const std::exception& error) {
+  log_error(fmt::format("A request for {} has failed: {}", route.path, error.what()));
+  return error_response(500, error.what());
+}
+
 HttpResponse call(const Route& route, const httplib::Request& request) {
   Json query = Json::object();
   for (const auto& [key, value] : request.params) query[key] = value;
   try {
     return route.answer({std::move(query), request.body});
+  } catch (const NotFound& error) {
+    return error_response(404, error.what());
+  } catch (const Unavailable& error) {
+    return error_response(503, error.what());
+  } catch (const IoError& error) {
+    return server_error(route, error);
+  } catch (const Error& error) {
+    return error_response(400, error.what());
   } catch (const std::exception& error) {
-    return error_response(dynamic_cast<const NotFound*>(&error) != nullptr ? 404 : 400, error.what());
+    return server_error(route, error);
   }
+}
+
+// The library would choose Brotli at its slowest setting, which takes thirty times as long as gzip.
+void prefer_gzip(const httplib::Request& request) {
+  auto& headers = const_cast<httplib::Headers&>(request.headers);
+  const bool accepts_gzip = request.get_header_value("Accept-Encoding").find("gzip") != std::string::npos;
+  headers.erase("Accept-Encoding");
+  if (accepts_gzip) headers.emplace("Accept-Encoding", "gzip");
 }
 
 }  // namespace
 
 struct HttpServer::Engine {
   httplib::Server server;
+  int listener = -1;
   std::vector<Route> routes;
   std::string api_token;
   std::mutex mutex;
@@ -67,7 +91,8 @@ struct HttpServer::Engine {
 HttpServer::HttpServer(HttpSettings settings) : engine_(std::make_unique<Engine>()) {
   httplib::Server& server = engine_->server;
   // The library's default would let a second daemon share the port without a word.
-  server.set_socket_options([](int socket) {
+  server.set_socket_options([&listener = engine_->listener](int socket) {
+    listener = socket;
     const int yes = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
   });
@@ -90,6 +115,8 @@ HttpServer::HttpServer(HttpSettings settings) : engine_(std::make_unique<Engine>
   if (port < 0)
     throw Error("cannot listen on {}:{} for HTTP: {}", host, settings.port,
                 std::generic_category().message(errno));
+  // The library's backlog of 5 makes a burst of clients wait seconds for TCP to try again.
+  listen(engine_->listener, SOMAXCONN);
   address_ = host.find(':') == std::string::npos ? fmt::format("http://{}:{}", host, port)
                                                  : fmt::format("http://[{}]:{}", host, port);
   engine_->settings = std::move(settings);
@@ -117,6 +144,7 @@ void HttpServer::start(std::vector<Route> routes, std::string api_token) {
   };
   engine.server.set_pre_routing_handler(
       [&, respond](const httplib::Request& request, httplib::Response& response) {
+        prefer_gzip(request);
         if (std::optional<HttpResponse> refused = engine.refusal(request)) {
           send_response(std::move(*refused), response);
         } else if (request.method == "POST") {

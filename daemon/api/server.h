@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "config/connections.h"
+#include "config/config.h"
 #include "core/error.h"
 #include "io/json.h"
 
@@ -22,7 +22,7 @@ struct HttpResponse {
   int status = 200;
 };
 
-// Answered with 404, where any other Error is with 400.
+// A request names something that is not there: status 404.
 class NotFound : public Error {
  public:
   using Error::Error;
@@ -40,7 +40,7 @@ struct Route {
   std::function<HttpResponse(const HttpRequest&)> answer;  // called from the server's threads
 };
 
-// Serves routes to those who may have them.
+// Serves routes to the clients that have access to them.
 class HttpServer {
  public:
   // Takes the port at once, and throws an Error if it cannot.
@@ -51,7 +51,7 @@ class HttpServer {
 
   void start(std::vector<Route> routes, std::string api_token);
 
-  // Takes up settings for the same address, or returns false.
+  // Adopts settings for the same address, or returns false.
   bool reconfigure(const HttpSettings& settings);
 
   // "http://host:port", with the port that was chosen if any was asked for.

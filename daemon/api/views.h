@@ -2,10 +2,10 @@
 
 #include "daemon/api/api_context.h"
 
-// What the API tells of the daemon, its assets and their alerts. An unknown name is a NotFound.
+// The API's answers about the daemon, its assets and their alerts. An unknown name is a NotFound.
 namespace eigenwatch {
 
-// Empty if it is ready.
+// Why the daemon is not ready. Empty if it is.
 std::string readiness_problem(const ApiContext& api);
 
 Json health_view(const ApiContext& api);
@@ -21,12 +21,13 @@ Json asset_view(const ApiContext& api, const AssetQuery& query);
 
 Json models_view(const ApiContext& api, const std::string& asset);
 
-// OpenAlert ones first, the most pressing at the top, and then up to `cleared` of the last to clear.
+// The open alerts, the most pressing first, and then up to `cleared` of the last to clear.
 Json alerts_view(const ApiContext& api, const std::optional<std::string>& asset, std::size_t cleared);
 
-Json require_alert_record(const ApiContext& api, const std::string& id);
+AlertRecord require_alert(const ApiContext& api, const std::string& id);
+Json alert_view(const ApiContext& api, const std::string& id);
 
-// Brings the metrics up to date that are only worked out for a scrape.
-void update_metrics(const ApiContext& api);
+// In Prometheus's text format, with the series that are worked out only for a scrape brought up to date.
+std::string metrics_view(const ApiContext& api);
 
 }  // namespace eigenwatch

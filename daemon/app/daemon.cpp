@@ -5,8 +5,7 @@
 #include "core/text.h"
 #include "daemon/app/service.h"
 #include "daemon/base/signals.h"
-#include "daemon/cluster/cluster_runtime.h"
-#include "transport/mqtt/mqtt_endpoints.h"
+#include "daemon/cluster/feed_coordinator.h"
 
 namespace eigenwatch {
 
@@ -14,9 +13,10 @@ void run_daemon(Config config) {
   const Wakeup& signals = catch_signals();
   // A peer that hangs up and a file that cannot grow are errors to handle, not reasons to die.
   for (const int ignored : {SIGPIPE, SIGXFSZ}) std::signal(ignored, SIG_IGN);
-  Service service(std::move(config));
+  const SystemClock clock;
+  Service service(std::move(config), clock);
   service.run(signals);
-  // Everything is on the disk. A fit under way, a dawdling client or an absent broker is not waited for.
+  // Everything is on the disk. A fit under way, a slow client or an absent broker is not waited for.
   std::thread([] {
     std::this_thread::sleep_for(std::chrono::seconds(3));
     std::quick_exit(EXIT_SUCCESS);
@@ -24,21 +24,13 @@ void run_daemon(Config config) {
 }
 
 std::vector<std::string> check_daemon(const Config& config) {
-  for (std::size_t i = 0; i < config.inputs.size(); ++i) {
-    try {
-      if (std::holds_alternative<MqttSettings>(config.inputs[i].transport))
-        check_mqtt_topics(config.inputs[i].topics);
-    } catch (const Error& error) {
-      throw Error("inputs[{}].topics: {}", i, error.what());
-    }
-  }
-  ModelCache files;
-  load_all(config, files);
+  ModelCache cache;
+  load_all(config, cache);
   std::vector<std::string> lines;
   for (const AssetSettings& asset : config.assets) {
     // Only the service's own user can look into its state folder.
     const bool readable = access(config.state_dir.c_str(), X_OK) == 0;
-    const ModelManager model_manager(asset, ModelStore(readable ? config.state_dir : "/nonexistent"), files);
+    const ModelManager model_manager(asset, ModelStore(readable ? config.state_dir : "/nonexistent"), cache);
     if (model_manager.is_damaged())
       throw Error("{}; {} would get only raw checks", model_manager.damage(), asset.name);
     const LoadedModel& ready = model_manager.in_service();

@@ -1,9 +1,12 @@
+#include <set>
+
 #include "daemon/app/dry_run.h"
 
 #include "core/text.h"
-#include "daemon/asset/live_asset.h"
+#include "daemon/asset/model_manager.h"
 #include "daemon/base/signals.h"
 #include "daemon/pipeline/receiver.h"
+#include "io/log.h"
 
 namespace eigenwatch {
 namespace {
@@ -14,11 +17,12 @@ constexpr std::size_t kMostTagsInReport = 50000;
 
 TagReport dry_run(const Config& config, Duration length) {
   const Wakeup& signals = catch_signals();
-  ModelCache files;
-  load_all(config, files);
+  ModelCache cache;
+  load_all(config, cache);
   TagReport tag_report;
   Metrics metrics;
-  Receiver receiver(config, metrics, false, [&](const InputBatch& input_batch) {
+  const SystemClock clock;
+  Receiver receiver(config, metrics, clock, false, [&](const InputBatch& input_batch) {
     for (std::size_t reason = 0; reason < input_batch.routed.rejected.size(); ++reason) {
       if (const std::uint64_t count = input_batch.routed.rejected[reason])
         tag_report.rejected[std::string(kNames<Rejection>[reason])] += count;
@@ -27,12 +31,14 @@ TagReport dry_run(const Config& config, Duration length) {
   std::vector<ModelManager> model_managers;
   for (const AssetSettings& asset : config.assets) {
     const LoadedModel& ready =
-        model_managers.emplace_back(asset, ModelStore(config.state_dir), files).in_service();
-    receiver.expect(asset.name, ready ? ready.model().known_names() : std::vector<std::string>(), !ready);
+        model_managers.emplace_back(asset, ModelStore(config.state_dir), cache).in_service();
+    receiver.reader().expect(asset.name, ready ? ready.model().known_names() : std::vector<std::string>(),
+                             !ready);
   }
   log_info(fmt::format("Listening on {} for {}.", list_of(receiver.addresses()), format_duration(length)));
 
-  receiver.router().on_match = [&](std::string_view asset, std::string_view tag, const std::string* sensor) {
+  receiver.reader().router().on_match = [&](std::string_view asset, std::string_view tag,
+                                            const std::string* sensor) {
     const std::pair<std::string, std::string> key(asset, tag.substr(0, 1024));
     if (tag_report.tags.size() == kMostTagsInReport && !tag_report.tags.contains(key)) return;
     TagReport::Tag& entry = tag_report.tags[key];
@@ -43,16 +49,16 @@ TagReport dry_run(const Config& config, Duration length) {
     receiver.poll(signals);
   receiver.drain();
 
-  std::set<std::pair<std::string, std::string>> heard;
-  for (const auto& [key, tag] : tag_report.tags) heard.emplace(key.first, tag.sensor);
+  std::set<std::pair<std::string, std::string>> seen;
+  for (const auto& [key, tag] : tag_report.tags) seen.emplace(key.first, tag.sensor);
   for (std::size_t i = 0; i < model_managers.size(); ++i) {
     const std::string& asset = config.assets[i].name;
     for (const Sensor& sensor : model_managers[i].in_service()
                                     ? model_managers[i].in_service().model().sensors
                                     : std::vector<Sensor>()) {
-      const auto was_heard = [&](const std::string& name) { return heard.contains({asset, name}); };
-      if (sensor.role != Role::kRetired && !was_heard(sensor.name) &&
-          std::ranges::none_of(sensor.aliases, was_heard)) {
+      const auto was_seen = [&](const std::string& name) { return seen.contains({asset, name}); };
+      if (sensor.role != Role::kRetired && !was_seen(sensor.name) &&
+          std::ranges::none_of(sensor.aliases, was_seen)) {
         tag_report.unheard[asset].push_back(sensor.name);
       }
     }

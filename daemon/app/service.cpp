@@ -8,40 +8,48 @@
 #include "daemon/pipeline/standalone_runtime.h"
 
 namespace eigenwatch {
+namespace {
 
-using namespace std::chrono_literals;
+void require_reloadable(const Config& old, const Config& next) {
+  const auto cluster_of = [](const Config& config) {
+    return config.cluster() != nullptr ? config.cluster()->name : "";
+  };
+  if (next.state_dir != old.state_dir) throw Error("state_dir cannot change without a restart");
+  if (cluster_of(next) != cluster_of(old)) throw Error("joining or leaving a fleet needs a restart");
+}
 
-Service::Setup::Setup(Config loaded) : config(std::move(loaded)) { load_all(config, files); }
+}  // namespace
 
-Service::Service(Config config)
-    : setup_(std::move(config)),
-      state_(setup_.config.state_dir),
-      storage_writer_(setup_.config, metrics_),
-      event_writer_(setup_.config, metrics_),
+Service::LoadedConfig::LoadedConfig(Config parsed) : config(std::move(parsed)) { load_all(config, cache); }
+
+Service::Service(Config config, const Clock& clock)
+    : loaded_(std::move(config)),
+      state_(loaded_.config.state_dir),
+      storage_(loaded_.config, metrics_, clock),
+      event_writer_(loaded_.config, metrics_, clock),
+      training_(metrics_),
+      services_{clock, metrics_, event_writer_, storage_, training_},
       runtime_(open_runtime()),
-      http_(setup_.config.http ? std::make_unique<HttpServer>(*setup_.config.http) : nullptr) {
-  Json start{{"version", kVersion}, {"config", setup_.config.hash}};
-  start.update(event_writer_.event_log().findings());
+      http_(loaded_.config.http ? std::make_unique<HttpServer>(*loaded_.config.http) : nullptr) {
+  Json start{{"version", kVersion}, {"config", loaded_.config.hash}};
+  start.update(event_writer_.event_log().start_fields());
   event_writer_.record("start", start);
-  runtime_->start(setup_.config, setup_.files);
-  setup_.files = {};
-  event_writer_.adopt(setup_.config);
+  runtime_->start(loaded_.config, loaded_.cache);
+  loaded_.cache = {};
+  event_writer_.adopt(loaded_.config);
   event_writer_.await_written();
-  if (http_)
-    http_->start(api_routes({metrics_, *runtime_, event_writer_, storage_writer_}), state_.api_token());
 }
 
 std::unique_ptr<Runtime> Service::open_runtime() {
-  if (setup_.config.cluster() != nullptr)
-    return std::make_unique<ClusterRuntime>(setup_.config, metrics_, event_writer_, storage_writer_,
-                                            training_executor_);
-  return std::make_unique<StandaloneRuntime>(setup_.config, metrics_, event_writer_, storage_writer_,
-                                             training_executor_);
+  if (loaded_.config.cluster() != nullptr) return std::make_unique<ClusterRuntime>(loaded_.config, services_);
+  return std::make_unique<StandaloneRuntime>(loaded_.config, services_);
 }
+
+void Service::start_http() { http_->start(api_routes({services_, *runtime_, state_}), state_.api_token()); }
 
 void Service::announce_endpoints() {
   const std::vector<std::string> outputs = event_writer_.addresses();
-  log_info(fmt::format("Watching {} on {}.", count_of(setup_.config.assets.size(), "asset"),
+  log_info(fmt::format("Watching {} on {}.", count_of(loaded_.config.assets.size(), "asset"),
                        list_of(runtime_->addresses())));
   if (!outputs.empty()) log_info(fmt::format("Alerts go to {}.", list_of(outputs)));
   if (http_)
@@ -52,70 +60,77 @@ void Service::announce_endpoints() {
   notify_ready();
 }
 
-void Service::connect_http(const std::optional<HttpSettings>& settings) {
-  if (http_ && settings && http_->reconfigure(*settings)) return;
-  if (!settings || (http_ && http_->address().ends_with(fmt::format(":{}", settings->port)))) http_.reset();
-  if (!settings) return;
-  http_ = std::make_unique<HttpServer>(*settings);
-  http_->start(api_routes({metrics_, *runtime_, event_writer_, storage_writer_}), state_.api_token());
+void Service::run(const Wakeup& signals) {
+  announce_endpoints();  // first: requests wait at the open port until the token and the endpoints are
+                         // written
+  if (http_) start_http();
+  std::future<LoadedConfig> loading;
+  for (SteadyTime next_save; !is_stop_requested();) {
+    if (!loading.valid() && take_reload_request()) loading = begin_reload();
+    if (is_ready(loading)) finish_reload(std::exchange(loading, {}));
+    runtime_->poll(signals);
+    if (services_.clock.steady() < next_save) continue;
+    next_save = services_.clock.steady() + std::chrono::seconds(1);
+    state_.save();
+  }
+  stop();
 }
 
-// The inputs come last: no failure after them may undo what senders have been told.
+// Models are loaded on another thread, so that messages are taken meanwhile.
+std::future<Service::LoadedConfig> Service::begin_reload() {
+  notify_reloading();
+  return std::async(std::launch::async, [this] {
+    LoadedConfig next(load_config(loaded_.config.file));
+    require_reloadable(loaded_.config, next.config);
+    next.opened = runtime_->open_models(next.config, next.cache);
+    return next;
+  });
+}
+
+// A failure after try_connect() cannot be undone, and neither config would be in force. It ends the daemon,
+// which systemd starts again.
+void Service::finish_reload(std::future<LoadedConfig> loading) {
+  std::optional<LoadedConfig> next = try_connect(std::move(loading));
+  if (next) {
+    event_writer_.adopt(next->config);
+    if (next->config.hash != loaded_.config.hash)
+      event_writer_.record("config", {{"config", next->config.hash}, {"previous", loaded_.config.hash}});
+    loaded_.config = std::move(next->config);
+    storage_.configure(loaded_.config);
+    runtime_->configure(loaded_.config, next->cache, std::move(next->opened));
+    log_info("Reloaded the config and the models.");
+  }
+  announce_endpoints();
+  metrics_(CounterId::kReloads, {next ? "applied" : "refused"}).Increment();
+}
+
+// Does all of a reload that can be refused. Null if it is, with everything as it was.
+std::optional<Service::LoadedConfig> Service::try_connect(std::future<LoadedConfig> loading) {
+  std::optional<LoadedConfig> next;
+  try {
+    connect(next.emplace(loading.get()).config);
+    return next;
+  } catch (const std::exception& error) {
+    if (next) connect(loaded_.config);
+    log_error(fmt::format("The new config is refused, and the old one stays: {}", error.what()));
+    event_writer_.record("config_refused", {{"summary", error.what()}});
+    return std::nullopt;
+  }
+}
+
+// The inputs come last: what senders have been promised must not be undone by a later failure.
 void Service::connect(const Config& config) {
   connect_http(config.http);
   event_writer_.set_outputs(config.outputs);
   runtime_->connect(config);
 }
 
-void Service::reload(std::future<Setup> loading) {
-  bool is_rewiring = false;
-  try {
-    Setup next = loading.get();
-    if (next.config.state_dir != setup_.config.state_dir)
-      throw Error("state_dir cannot change without a restart");
-    const auto cluster_of = [](const Config& config) {
-      return config.cluster() != nullptr ? config.cluster()->name : "";
-    };
-    if (cluster_of(next.config) != cluster_of(setup_.config))
-      throw Error("joining or leaving a fleet needs a restart");
-    is_rewiring = true;
-    connect(next.config);
-    event_writer_.adopt(next.config);
-    if (next.config.hash != setup_.config.hash)
-      event_writer_.record("config", {{"config", next.config.hash}, {"previous", setup_.config.hash}});
-    setup_.config = std::move(next.config);
-    storage_writer_.configure(setup_.config);
-    runtime_->configure(setup_.config, next.files);
-    log_info("Reloaded the config and the models.");
-  } catch (const std::exception& error) {
-    log_error(fmt::format("The new config is refused, and the old one stays: {}", error.what()));
-    event_writer_.record("config_refused", {{"summary", error.what()}});
-    if (is_rewiring)
-      connect(setup_.config);  // if even that fails, the daemon ends, and systemd starts it again
-    announce_endpoints();
-    return metrics_(CounterId::kReloads, {"refused"}).Increment();
-  }
-  announce_endpoints();
-  metrics_(CounterId::kReloads, {"applied"}).Increment();
-}
-
-void Service::run(const Wakeup& signals) {
-  announce_endpoints();
-  std::future<Setup> loading;
-  for (SteadyTime next_save; !is_stop_requested();) {
-    // Models are loaded aside, so that messages are taken meanwhile.
-    if (!loading.valid() && take_reload_request()) {
-      notify_reloading();
-      loading =
-          std::async(std::launch::async, [file = setup_.config.file] { return Setup(load_config(file)); });
-    }
-    if (is_ready(loading)) reload(std::exchange(loading, {}));
-    runtime_->poll(signals);
-    if (steady_now() < next_save) continue;
-    next_save = steady_now() + 1s;
-    state_.save();
-  }
-  stop();
+void Service::connect_http(const std::optional<HttpSettings>& settings) {
+  if (http_ && settings && http_->reconfigure(*settings)) return;
+  if (!settings || (http_ && http_->address().ends_with(fmt::format(":{}", settings->port)))) http_.reset();
+  if (!settings) return;
+  http_ = std::make_unique<HttpServer>(*settings);
+  start_http();
 }
 
 void Service::stop() {
@@ -124,8 +139,8 @@ void Service::stop() {
   runtime_->finish();
   event_writer_.record("stop", Json::object());
   event_writer_.finish();
-  storage_writer_.finish();
-  if (const std::uint64_t lost = event_writer_.event_log().unwritten(); lost > 0) {
+  storage_.finish();
+  if (const std::uint64_t lost = event_writer_.event_log().unwritten_records(); lost > 0) {
     throw Error("stopped with the disk still failing, so {} lost; the last event was number {}",
                 count_of(lost, "audit record") + (lost == 1 ? " is" : " are"),
                 event_writer_.event_log().sequence());

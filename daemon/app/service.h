@@ -5,42 +5,46 @@
 
 #include "daemon/api/server.h"
 #include "daemon/base/state_folder.h"
-#include "daemon/events/event_writer.h"
 #include "daemon/pipeline/runtime.h"
 
 namespace eigenwatch {
 
-// The daemon's stages, joined. The thread that runs it receives the messages.
+// Puts the daemon's parts together, and starts, reloads and stops them. It runs on the main thread.
 class Service {
  public:
   // Throws an Error if it cannot start.
-  explicit Service(Config config);
+  Service(Config config, const Clock& clock);
 
-  // Until a stop is asked for. All that was accepted has then been scored and written.
+  // Runs until a stop is requested. All that was accepted has then been scored and written.
   void run(const Wakeup& signals);
 
  private:
   // A config with its models, which take a while to load.
-  struct Setup {
+  struct LoadedConfig {
     Config config;
-    ModelCache files;
+    ModelCache cache;
+    OpenedModels opened;
 
-    explicit Setup(Config loaded);
+    explicit LoadedConfig(Config parsed);
   };
 
   [[nodiscard]] std::unique_ptr<Runtime> open_runtime();
+  void start_http();
   void announce_endpoints();
+  std::future<LoadedConfig> begin_reload();
+  void finish_reload(std::future<LoadedConfig> loading);
+  std::optional<LoadedConfig> try_connect(std::future<LoadedConfig> loading);
   void connect(const Config& config);
   void connect_http(const std::optional<HttpSettings>& settings);
-  void reload(std::future<Setup> loading);
   void stop();
 
-  Setup setup_;
+  LoadedConfig loaded_;
   StateFolder state_;
   Metrics metrics_;
-  StorageWriter storage_writer_;
+  StorageWriter storage_;
   EventWriter event_writer_;
-  TrainingExecutor training_executor_;
+  TrainingExecutor training_;
+  SharedServices services_;
   std::unique_ptr<Runtime> runtime_;
   std::unique_ptr<HttpServer> http_;  // last, as it calls the others
 };

@@ -10,17 +10,24 @@
 namespace eigenwatch {
 namespace {
 
-// A candidate remembers as many rows as the approved model had, or this many plans if that is more.
+// A candidate remembers as many rows as the approved model had, or those of this many training runs if that
+// is more.
 constexpr double kLeastRunsKept = 5;
 
-// So many assets can each start a plan as often as they are allowed to. More take turns.
+// Up to this many assets can each retrain as often as their settings allow. More take turns.
 constexpr int kRunsAtOnce = 60;
 constexpr std::chrono::seconds kLongestSpacing{10};
 
 }  // namespace
 
+LoadedModel rebaselined(const Model& model, std::size_t sensor, double shift) {
+  Model revised = revision_of(model);
+  rebaseline(revised, sensor, shift);
+  return LoadedModel(encode_model(std::move(revised)));
+}
+
 const std::shared_ptr<const Model>& Adaptation::prior() const {
-  return (candidate_ ? candidate_->model : model_manager_.in_service()).stored->model;
+  return (candidate_ ? candidate_->model : models_.in_service()).stored->model;
 }
 
 void Adaptation::observe(const Sample& sample, const Monitor& monitor, SteadyTime now) {
@@ -29,13 +36,13 @@ void Adaptation::observe(const Sample& sample, const Monitor& monitor, SteadyTim
   if (!trainer_) {
     // What a person accepted waits, unchanged, for a person to promote it.
     if (adapt.samples == 0 || now < next_start_ || (candidate_ && candidate_->accepted)) return;
-    if (!std::exchange(has_turn_, true))
-      next_start_ = training_executor_.schedule_run(
-          now, std::min<Duration>(adapt.every / kRunsAtOnce, kLongestSpacing));
+    if (!std::exchange(is_scheduled_, true))
+      next_start_ =
+          training_.schedule_run(now, std::min<Duration>(adapt.every / kRunsAtOnce, kLongestSpacing));
     if (now < next_start_) return;
-    has_turn_ = false;
-    const auto plan = static_cast<double>(adapt.samples);
-    const double kept = std::max(model_manager_.approved()->rows(), kLeastRunsKept * plan) - plan;
+    is_scheduled_ = false;
+    const auto samples = static_cast<double>(adapt.samples);
+    const double kept = std::max(models_.approved().model().rows(), kLeastRunsKept * samples) - samples;
     trainer_ = std::make_shared<CandidateTrainer>(
         prior(), CandidateTrainer::Plan{adapt.samples, std::max(1 - kept / prior()->rows(), 0.0)});
     next_start_ = now + adapt.every;
@@ -46,15 +53,15 @@ void Adaptation::observe(const Sample& sample, const Monitor& monitor, SteadyTim
 
 void Adaptation::fit_if_ready() {
   if (!trainer_->is_ready()) return;
-  fitting_ = training_executor_.submit([trainer = std::shared_ptr<const CandidateTrainer>(trainer_),
-                                        approved = model_manager_.approved(), name = settings_.name] {
+  fitting_ = training_.submit([trainer = std::shared_ptr<const CandidateTrainer>(trainer_),
+                               approved = models_.approved().prepared, name = settings_.name] {
     Model model = trainer->finish();
     model.provenance.sources = {"live messages of " + name};
     model.provenance.settings =
         trainer->plan().accept_all ? "accepted as the new normal" : "samples judged normal";
     const LoadedModel ready(encode_model(std::move(model)));
-    return Candidate{ready, measure_drift(PreparedModel(approved), *ready.prepared),
-                     trainer->plan().accept_all, trainer->plan().accepted_sensor};
+    return Candidate{ready, measure_drift(*approved, *ready.prepared), trainer->plan().accept_all,
+                     trainer->plan().accepted_sensor};
   });
 }
 
@@ -70,7 +77,7 @@ bool Adaptation::collect() {
   if (!is_ready(fitting_)) return false;
   trainer_.reset();
   try {
-    candidate_ = fitting_.get();
+    set_candidate(fitting_.get());
     problem_.clear();
     return true;
   } catch (const Error& error) {
@@ -84,7 +91,26 @@ bool Adaptation::collect() {
 void Adaptation::reset() {
   trainer_.reset();
   fitting_ = {};
-  candidate_.reset();
+  set_candidate(std::nullopt);
+}
+
+void Adaptation::set_candidate(std::optional<Candidate> candidate) {
+  candidate_ = std::move(candidate);
+  metrics_.set(GaugeId::kDriftAngle, candidate_ ? candidate_->drift.angle : 0);
+  metrics_.set(GaugeId::kDriftShift, candidate_ ? candidate_->drift.shift : 0);
+}
+
+bool Adaptation::may_promote() const {
+  if (candidate_->accepted) {
+    log_info(settings_.name + ": the candidate has learnt the new normal, and can be promoted.");
+    return false;
+  }
+  if (settings_.adapt.auto_promote && !candidate_->drift.is_slight()) {
+    log_warning(
+        fmt::format("{}: the candidate is not promoted by itself: {}. Promote it if that is expected.",
+                    settings_.name, candidate_->drift.objection));
+  }
+  return settings_.adapt.auto_promote && candidate_->drift.is_slight();
 }
 
 Checkpoint::Adapting Adaptation::save() const {
@@ -101,49 +127,39 @@ Checkpoint::Adapting Adaptation::save() const {
 }
 
 void Adaptation::restore(Checkpoint::Adapting saved) {
-  if (!saved.candidate.empty()) {
-    const LoadedModel model(decode_model(std::move(saved.candidate), "the checkpoint's candidate"));
-    candidate_ = {model, measure_drift(PreparedModel(model_manager_.approved()), *model.prepared),
-                  saved.accepted, saved.plan.accepted_sensor};
+  try {
+    if (!saved.candidate.empty()) {
+      const LoadedModel model(decode_model(std::move(saved.candidate), "the checkpoint's candidate"));
+      set_candidate(Candidate{model, measure_drift(*models_.approved().prepared, *model.prepared),
+                              saved.accepted, saved.plan.accepted_sensor});
+    }
+    if (saved.gathered) resume_gathering(saved.plan, std::move(*saved.gathered));
+  } catch (const Error& error) {
+    log_warning(fmt::format("{}: its candidate is dropped: {}", settings_.name, error.what()));
+    reset();
   }
-  if (!saved.gathered) return;
-  trainer_ = std::make_shared<CandidateTrainer>(prior(), saved.plan);
-  trainer_->restore(std::move(*saved.gathered));
+}
+
+void Adaptation::resume_gathering(const CandidateTrainer::Plan& plan, TrainerState gathered) {
+  fitting_ = {};
+  trainer_ = std::make_shared<CandidateTrainer>(prior(), plan);
+  trainer_->restore(std::move(gathered));
   fit_if_ready();
 }
 
-void Adaptation::restore_rebaselined(Checkpoint::Adapting saved, std::size_t sensor, double shift) {
-  // A candidate that was taught this sensor's offset has it already.
-  if (saved.plan.accepted_sensor == sensor) return;
-  if (!saved.candidate.empty()) {
-    Model revised = revision_of(*decode_model(std::move(saved.candidate), "the candidate").model);
-    rebaseline(revised, sensor, shift);
-    saved.candidate = encode_model(std::move(revised)).text;
+void Adaptation::follow_rebaseline(std::size_t sensor, double shift) {
+  // A candidate that was taught this sensor's offset would now have it twice.
+  const auto taught = trainer_     ? trainer_->plan().accepted_sensor
+                      : candidate_ ? candidate_->accepted_sensor
+                                   : std::nullopt;
+  if (taught == sensor) return reset();
+  if (std::optional<Candidate> next = candidate_) {
+    next->model = rebaselined(next->model.model(), sensor, shift);
+    next->drift = measure_drift(*models_.approved().prepared, *next->model.prepared);
+    set_candidate(std::move(next));
   }
-  restore(std::move(saved));
-}
-
-Json Adaptation::status() const {
-  Json status{{"candidate", nullptr}, {"gathering", nullptr}};
-  if (candidate_) {
-    const Drift& drift = candidate_->drift;
-    status["candidate"] = {{"model", short_hash(candidate_->model.model().hash)},
-                           {"accepted", candidate_->accepted},
-                           {"angle", drift.angle},
-                           {"shift", drift.shift},
-                           {"widening", drift.widening},
-                           {"new_modes", drift.new_modes},
-                           {"slight", drift.is_slight()},
-                           {"objection", drift.is_slight() ? Json() : Json(drift.objection)}};
-  }
-  if (trainer_) {
-    status["gathering"] = {{"samples", trainer_->gathered()},
-                           {"of", trainer_->plan().samples},
-                           {"accepted", trainer_->plan().accept_all},
-                           {"paused", trainer_->is_paused()}};
-  }
-  if (!problem_.empty()) status["trouble"] = problem_;
-  return status;
+  if (const std::shared_ptr<const CandidateTrainer> old = trainer_)
+    resume_gathering(old->plan(), old->state());
 }
 
 }  // namespace eigenwatch

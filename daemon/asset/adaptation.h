@@ -6,10 +6,9 @@
 
 #include "core/monitor/candidate_trainer.h"
 #include "core/monitor/model_drift.h"
+#include "daemon/asset/asset_metrics.h"
 #include "daemon/asset/model_manager.h"
 #include "daemon/asset/training_executor.h"
-#include "io/clock.h"
-#include "io/json.h"
 #include "store/checkpoint.h"
 
 namespace eigenwatch {
@@ -21,47 +20,63 @@ struct Candidate {
   std::optional<std::size_t> accepted_sensor;
 };
 
-// Keeps a candidate model up with an asset's normal running. It never touches the model in service.
+// The model with this sensor's baseline shifted.
+LoadedModel rebaselined(const Model& model, std::size_t sensor, double shift);
+
+// Keeps a candidate model up to date with an asset's normal running. It never changes the model in service.
 class Adaptation {
  public:
-  Adaptation(const AssetSettings& settings, const ModelManager& model_manager,
-             TrainingExecutor& training_executor)
-      : settings_(settings), model_manager_(model_manager), training_executor_(training_executor) {}
+  Adaptation(const AssetSettings& settings, const ModelManager& models, AssetMetrics& metrics,
+             TrainingExecutor& training)
+      : settings_(settings), models_(models), metrics_(metrics), training_(training) {}
 
+  // Call with each sample, after the monitor has scored it.
   void observe(const Sample& sample, const Monitor& monitor, SteadyTime now);
 
-  // The next `samples` are normal, whatever the model in service makes of them, but for
-  // the readings of accused sensors other than `sensor`.
+  // The next `samples` count as normal, whatever their scores. Readings of sensors under alert do not, except
+  // those of `sensor`.
   void accept(std::size_t samples, std::optional<std::size_t> sensor);
 
-  // Returns whether a new candidate has come.
+  // Takes a finished fit. Returns whether that gave a new candidate.
   bool collect();
 
-  // Call when another model goes into service.
-  void reset();
+  // Whether the new candidate is to go into service without a person. Logs why not, where one might expect
+  // it.
+  [[nodiscard]] bool may_promote() const;
 
-  // Gives a sensor the same new baseline in what was saved before a reset as it has in the model in service.
-  void restore_rebaselined(Checkpoint::Adapting saved, std::size_t sensor, double shift);
+  // Call when another model goes into service, unless it differs only by a rebaseline.
+  void reset();
+  void follow_rebaseline(std::size_t sensor, double shift);
 
   [[nodiscard]] const std::optional<Candidate>& candidate() const { return candidate_; }
-  [[nodiscard]] Json status() const;
+
+  // Null unless samples for the next candidate are being gathered or fitted.
+  [[nodiscard]] const CandidateTrainer* trainer() const { return trainer_.get(); }
+
+  // Why the last fit failed.
+  [[nodiscard]] const std::string& problem() const { return problem_; }
 
   [[nodiscard]] Checkpoint::Adapting save() const;
+
+  // What does not fit the model in service is dropped, with a warning.
   void restore(Checkpoint::Adapting saved);
 
  private:
   void fit_if_ready();
+  void set_candidate(std::optional<Candidate> candidate);
+  void resume_gathering(const CandidateTrainer::Plan& plan, TrainerState gathered);
   [[nodiscard]] const std::shared_ptr<const Model>& prior() const;
 
   const AssetSettings& settings_;
-  const ModelManager& model_manager_;
-  TrainingExecutor& training_executor_;
+  const ModelManager& models_;
+  AssetMetrics& metrics_;
+  TrainingExecutor& training_;
   std::shared_ptr<CandidateTrainer> trainer_;  // shared with the fit, which only reads it
   std::future<Candidate> fitting_;
   std::optional<Candidate> candidate_;
   SteadyTime next_start_;
-  bool has_turn_ = false;  // then `next_start_` is booked with the training executor
-  std::string problem_;    // why the last fit failed
+  bool is_scheduled_ = false;  // `next_start_` is then the time that the training executor gave
+  std::string problem_;
 };
 
 }  // namespace eigenwatch

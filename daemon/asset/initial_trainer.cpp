@@ -9,29 +9,66 @@ constexpr std::size_t kMostWaitingValues = 1 << 20;
 
 }  // namespace
 
-void InitialTrainer::begin() {
+std::size_t InitialTrainer::add(const Readings& readings) {
+  if (!attempt_) attempt_ = std::make_unique<Attempt>(Attempt{settings_.learn->terms});
+  if (attempt_->fit.valid()) {
+    attempt_->waiting.add(readings, 0);
+    return 0;
+  }
+  try {
+    if (attempt_->aligner) {
+      gather(readings);
+    } else {
+      attempt_->probe.add(readings);
+      if (attempt_->probe.is_complete()) end_probing();
+    }
+    fit_if_ready();
+    return std::exchange(attempt_->new_samples, 0);
+  } catch (const Error& error) {  // the settings may name a sensor that the asset turns out not to have
+    give_up(error);
+    return 0;
+  }
+}
+
+void InitialTrainer::end_probing() {
+  const SchemaProbe probe = std::exchange(attempt_->probe, {});
+  for (std::size_t slot = 0; slot < probe.slots(); ++slot)
+    attempt_->unheard.push_back(probe.has_reported(slot) ? 0 : 1);
+  // Messages that each hold a whole sample need no period to be aligned by.
+  attempt_->period =
+      settings_.learn->period.value_or(probe.has_whole_samples() ? Duration::zero() : probe.period());
+  begin_gathering();
+  for (const Batch::Entry& entry : probe.readings().entries) gather(probe.readings().readings(entry));
+}
+
+void InitialTrainer::begin_gathering() {
   const LearnSettings& learn = *settings_.learn;
-  trainer_ = std::make_shared<Trainer>(sensors_named({slots_.begin(), slots_.begin() + std::ssize(unheard_)}),
-                                       learn.options);
-  AlignOptions options = alignment_for(period_, learn.resampling, learn.period.has_value(),
+  Attempt& attempt = *attempt_;
+  const std::vector<std::string>& names = slots_.names();
+  if (names.size() < attempt.unheard.size()) throw Error("the saved samples have more sensors than names");
+  attempt.trainer = std::make_shared<Trainer>(
+      sensors_named({names.begin(), names.begin() + std::ssize(attempt.unheard)}), learn.options);
+  AlignOptions options = alignment_for(attempt.period, learn.resampling, learn.period.has_value(),
                                        {settings_.max_age, settings_.silence});
-  options.optional = unheard_;
-  aligner_.emplace(unheard_.size(), options, [this](const Sample& sample) {
-    ++samples_;
-    trainer_->add(sample.time, sample.values);
+  options.optional = attempt.unheard;
+  attempt.aligner.emplace(attempt.unheard.size(), options, [&attempt](const Sample& sample) {
+    ++attempt.new_samples;
+    attempt.trainer->add(sample.time, sample.values);
   });
 }
 
+// Tags that first appear after the probing are left out.
 void InitialTrainer::gather(const Readings& readings) {
-  if (readings.first >= unheard_.size()) return;
-  aligner_->push({readings.time, readings.first,
-                  readings.values.first(std::min(readings.values.size(), unheard_.size() - readings.first))});
+  const std::size_t width = attempt_->unheard.size();
+  if (readings.first >= width) return;
+  attempt_->aligner->push({readings.time, readings.first,
+                           readings.values.first(std::min(readings.values.size(), width - readings.first))});
 }
 
 void InitialTrainer::fit_if_ready() {
   if (gathered() < settings_.learn->samples) return;
-  fit_ =
-      training_executor_.submit([trainer = std::shared_ptr<const Trainer>(trainer_), settings = settings_] {
+  attempt_->fit = context_.training.submit(
+      [trainer = std::shared_ptr<const Trainer>(attempt_->trainer), settings = settings_] {
         Model model = trainer->finish();
         model.provisional = true;
         model.resampling = settings.learn->resampling;
@@ -41,55 +78,66 @@ void InitialTrainer::fit_if_ready() {
       });
 }
 
-std::size_t InitialTrainer::add(const Readings& readings) {
-  if (fit_.valid()) {
-    waiting_.add(readings, 0);
-    return 0;
-  }
-  if (aligner_) {
-    gather(readings);
-  } else {
-    probe_.add(readings);
-    if (!probe_.is_complete()) return 0;
-    const SchemaProbe probe = std::exchange(probe_, {});
-    for (std::size_t slot = 0; slot < probe.slots(); ++slot) unheard_.push_back(probe.is_heard(slot) ? 0 : 1);
-    // Messages that each hold a whole sample need no period to be put together by.
-    period_ = settings_.learn->period.value_or(probe.is_whole() ? Duration::zero() : probe.period());
-    begin();
-    for (const Batch::Entry& entry : probe.readings().entries) gather(probe.readings().readings(entry));
-  }
-  fit_if_ready();
-  return std::exchange(samples_, 0);
-}
-
 bool InitialTrainer::is_done(SteadyTime deadline) const {
-  return fit_.valid() && (waiting_.values.size() > kMostWaitingValues ||
-                          fit_.wait_until(deadline) == std::future_status::ready);
+  return attempt_ && attempt_->fit.valid() &&
+         (attempt_->waiting.values.size() > kMostWaitingValues ||
+          attempt_->fit.wait_until(deadline) == std::future_status::ready);
 }
 
-Checkpoint::Learning InitialTrainer::save() const {
-  Checkpoint::Learning saved{.terms = settings_.learn->terms, .unheard = unheard_, .period = period_};
-  const Batch& deferred = aligner_ ? waiting_ : probe_.readings();
+InitialTrainer::Result InitialTrainer::take_result() {
+  const std::unique_ptr<Attempt> attempt = std::move(attempt_);
+  Result result{.waiting = std::move(attempt->waiting)};
+  try {
+    result.model = attempt->fit.get();
+    problem_.clear();
+  } catch (const Error& error) {
+    give_up(error);
+  }
+  return result;
+}
+
+void InitialTrainer::give_up(const Error& error) {
+  reset();
+  if (std::exchange(problem_, error.what()) == problem_) return;
+  log_error(fmt::format("{}: cannot learn a model yet, and starts again: {}", settings_.name, problem_));
+  context_.recorder.record("learning_failed", {{"asset", settings_.name}, {"summary", problem_}});
+}
+
+void InitialTrainer::apply_settings() {
+  std::optional<Checkpoint::Learning> saved = save();
+  reset();
+  if (saved && settings_.learn) restore(std::move(*saved));
+}
+
+std::optional<Checkpoint::Learning> InitialTrainer::save() const {
+  if (!attempt_) return std::nullopt;
+  Checkpoint::Learning saved{
+      .terms = attempt_->terms, .unheard = attempt_->unheard, .period = attempt_->period};
+  const Batch& deferred = attempt_->aligner ? attempt_->waiting : attempt_->probe.readings();
   for (const Batch::Entry& entry : deferred.entries) {
     const std::span<const double> values = deferred.readings(entry).values;
     saved.deferred.push_back({entry.time, entry.first, {values.begin(), values.end()}});
   }
-  if (aligner_) {
-    saved.aligner = aligner_->state();
-    saved.gathered = trainer_->state();
+  if (attempt_->aligner) {
+    saved.aligner = attempt_->aligner->state();
+    saved.gathered = attempt_->trainer->state();
   }
   return saved;
 }
 
 void InitialTrainer::restore(Checkpoint::Learning saved) {
   if (saved.terms != settings_.learn->terms) return;
-  if (!saved.unheard.empty()) {
-    unheard_ = std::move(saved.unheard);
-    period_ = saved.period;
-    begin();
-    aligner_->restore(std::move(saved.aligner));
-    trainer_->restore(std::move(saved.gathered));
-    fit_if_ready();
+  attempt_ = std::make_unique<Attempt>(
+      Attempt{.terms = saved.terms, .unheard = std::move(saved.unheard), .period = saved.period});
+  try {
+    if (!attempt_->unheard.empty()) {
+      begin_gathering();
+      attempt_->aligner->restore(std::move(saved.aligner));
+      attempt_->trainer->restore(std::move(saved.gathered));
+      fit_if_ready();
+    }
+  } catch (const Error& error) {
+    return give_up(error);
   }
   for (const auto& [time, first, values] : saved.deferred) add({time, first, values});
 }

@@ -1,75 +1,77 @@
 #pragma once
 
-#include <map>
-#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "config/config.h"
-#include "core/monitor/prepared_model.h"
-#include "io/clock.h"
 #include "store/model_cache.h"
 #include "store/model_store.h"
 
 namespace eigenwatch {
 
-// Loads every model file of the config. Throws an Error for what is wrong with the config and not with a
-// model.
+// Loads every model file of the config. Throws an Error for what is wrong with the config rather than with a
+// model: a file that is not there or is of a newer format, or a tag for a sensor that its model lacks.
 void load_all(const Config& config, ModelCache& cache);
 
-// Which model an asset has in service, and which it had before. A person's change is on disk before it
-// counts.
+// Which model an asset has in service, and which it had before. It is cheap to copy, so that what reads or
+// writes the disk can be done on a copy, away from the scoring thread.
 class ModelManager {
  public:
-  // Only reads. See reopen(). In a fleet the lineage is `handed` over, and is not the shelf's.
-  ModelManager(const AssetSettings& asset, ModelStore store, ModelCache& files,
-               const std::optional<Lineage>& handed = {})
-      : store_(std::move(store)), is_in_cluster_(handed), lineage_(handed.value_or(Lineage())) {
-    reopen(asset, files, false);
-  }
+  // Reads the disk. A promotion outlives a restart, unless the config's model file has changed since: that is
+  // a person's later choice. In a cluster the lineage comes with the asset. Throws only a NewerFormat.
+  ModelManager(const AssetSettings& asset, ModelStore store, ModelCache& cache,
+               const std::optional<Lineage>& from_cluster = {});
 
-  // A promotion outlives a restart, unless the config's model file has changed since: that is a person's
-  // later choice. To open `afresh` is to forget the models that the asset had.
-  void reopen(const AssetSettings& asset, ModelCache& files, bool afresh);
+  // Reads the disk. Forgets the asset's models, and starts again from its config.
+  void reopen_afresh(const AssetSettings& asset, ModelCache& cache) { open(asset, cache, true); }
+
+  // Reads the disk. Throws an Error if there is no earlier model.
+  void roll_back();
+
+  // Writes the models and the lineage that are not on the disk yet. Call mark_saved() after it succeeds.
+  void save() const;
+  void mark_saved();
+
+  // These change only the memory. A model is `approved` unless it was promoted automatically.
+  void install(const LoadedModel& model, bool approved);
+  bool install_configured(const LoadedModel& model);  // false if the config's file has not changed
+  void forget_all();
+  void mark_unsaved() { is_lineage_unsaved_ = !is_damaged(); }
 
   // Null for an asset that has yet to learn, or whose model is damaged.
   [[nodiscard]] const LoadedModel& in_service() const { return in_service_; }
-  [[nodiscard]] bool is_damaged() const { return !damage_.empty(); }
-  [[nodiscard]] const std::string& damage() const { return damage_; }
 
   // The last model that a person put in service.
-  [[nodiscard]] const std::shared_ptr<const Model>& approved() const { return approved_; }
+  [[nodiscard]] const LoadedModel& approved() const { return approved_; }
 
-  // Puts the model that audit records cite on the shelf, if it is not there. A failing disk is tried again.
-  void store_if_due(SteadyTime now);
+  // How much of each sensor's offset the automatic promotions have accepted since then. Empty if none has.
+  [[nodiscard]] const std::vector<double>& absorbed_offsets() const { return absorbed_; }
 
-  void install(const LoadedModel& model, bool approved);
-
-  // A first model serves even if it cannot be stored yet.
-  void install_learnt(const LoadedModel& model);
-
-  // Returns false if the config's file is the one that was last taken from it.
-  bool install_configured(const LoadedModel& model);
-
+  [[nodiscard]] bool is_damaged() const { return !damage_.empty(); }
+  [[nodiscard]] const std::string& damage() const { return damage_; }
   [[nodiscard]] const Lineage& lineage() const { return lineage_; }
-  void roll_back();
   [[nodiscard]] bool can_roll_back() const { return lineage_.entries.size() > 1; }
+  [[nodiscard]] bool is_saved() const { return unsaved_.empty() && !is_lineage_unsaved_; }
+  [[nodiscard]] const std::vector<std::shared_ptr<const StoredModel>>& unsaved() const { return unsaved_; }
 
  private:
-  void open(const AssetSettings& asset, ModelCache& files, bool afresh);
+  void open(const AssetSettings& asset, ModelCache& cache, bool afresh);
+  LoadedModel update_lineage(const AssetSettings& asset, ModelCache& cache, bool afresh);
   [[nodiscard]] bool is_new_choice(const std::string& hash) const;
-  void move_to(Lineage lineage, const LoadedModel& model);
-  [[nodiscard]] std::shared_ptr<const Model> find_approved(const Lineage& lineage,
-                                                           const LoadedModel& last) const;
+  [[nodiscard]] LoadedModel load(const std::string& hash, const LoadedModel& at_hand) const;
+  void serve_last(const LoadedModel& at_hand);
 
   std::string asset_;
   ModelStore store_;
   bool is_in_cluster_;
   Lineage lineage_;
-  bool lineage_unsaved_ = false;
-  std::optional<SteadyTime> store_due_;
-  bool has_complained_ = false;
   LoadedModel in_service_;
-  std::shared_ptr<const Model> approved_;
+  LoadedModel approved_;
+  std::vector<double> absorbed_;
   std::string damage_;
+  std::vector<std::shared_ptr<const StoredModel>> unsaved_;
+  bool is_lineage_unsaved_ = false;
 };
 
 }  // namespace eigenwatch

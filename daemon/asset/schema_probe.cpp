@@ -1,6 +1,7 @@
 #include "daemon/asset/schema_probe.h"
 
 #include "core/align/period.h"
+#include "core/model/raw_checks_model.h"
 #include "core/train/options.h"
 
 namespace eigenwatch {
@@ -19,11 +20,7 @@ void SchemaProbe::add(const Readings& readings) {
 
 bool SchemaProbe::is_complete() const { return most_readings_ >= kLeastTrainingRows; }
 
-bool SchemaProbe::is_lively(std::size_t slot) const {
-  return 10 * slots_[slot].changes >= 9 * most_readings_;
-}
-
-bool SchemaProbe::is_whole() const {
+bool SchemaProbe::has_whole_samples() const {
   return std::ranges::all_of(slots_, [&](const Slot& slot) {
     return slot.times.empty() || slot.times.size() == readings_.entries.size();
   });
@@ -38,6 +35,17 @@ Duration SchemaProbe::period() const {
     if (!steps.empty()) periods.push_back(period_of_series(std::move(steps)));
   }
   return period_of_asset(std::move(periods));
+}
+
+Model SchemaProbe::model_for(const std::vector<std::string>& names) const {
+  std::vector<std::string> sensors;
+  std::vector<bool> keeps_changing;  // only such a sensor can be found stuck
+  for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
+    if (!has_reported(slot)) continue;
+    sensors.push_back(names[slot]);
+    keeps_changing.push_back(10 * slots_[slot].changes >= 9 * most_readings_);
+  }
+  return raw_checks_model(sensors, keeps_changing, period());
 }
 
 }  // namespace eigenwatch

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/model/model.h"
 #include "ingest/batch.h"
 
 namespace eigenwatch {
@@ -15,17 +16,17 @@ class SchemaProbe {
   [[nodiscard]] bool is_complete() const;
   [[nodiscard]] const Batch& readings() const { return readings_; }
 
-  [[nodiscard]] std::size_t slots() const { return slots_.size(); }  // up to the last that was heard
-  [[nodiscard]] bool is_heard(std::size_t slot) const { return !slots_[slot].times.empty(); }
-
-  // Whether nearly every reading differed from the one before.
-  [[nodiscard]] bool is_lively(std::size_t slot) const;
+  [[nodiscard]] std::size_t slots() const { return slots_.size(); }  // up to the last that has reported
+  [[nodiscard]] bool has_reported(std::size_t slot) const { return !slots_[slot].times.empty(); }
 
   // Whether each message held a whole sample.
-  [[nodiscard]] bool is_whole() const;
+  [[nodiscard]] bool has_whole_samples() const;
 
-  // As for a log: the usual step of the faster tags.
+  // The usual step of the faster tags, as for a history file.
   [[nodiscard]] Duration period() const;
+
+  // A model that gives these sensors the raw checks alone. `names` are those of the slots.
+  [[nodiscard]] Model model_for(const std::vector<std::string>& names) const;
 
  private:
   struct Slot {

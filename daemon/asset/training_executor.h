@@ -1,55 +1,30 @@
 #pragma once
 
-#include <functional>
-#include <future>
-#include <memory>
+#include <algorithm>
 #include <mutex>
-#include <thread>
 
 #include "core/limits.h"
-#include "io/bounded_queue.h"
-#include "io/clock.h"
+#include "daemon/base/task_queue.h"
 
 namespace eigenwatch {
 
-// Fits models on a thread of its own, so that no asset waits for another's fit. Thread-safe.
-class TrainingExecutor {
+// Fits models on a thread of its own, so that scoring never waits for a fit. Thread-safe.
+class TrainingExecutor : public TaskQueue {
  public:
-  TrainingExecutor() = default;
-  TrainingExecutor(const TrainingExecutor&) = delete;
-  TrainingExecutor& operator=(const TrainingExecutor&) = delete;
+  explicit TrainingExecutor(Metrics& metrics) : TaskQueue("training", 2 * kMaxAssets, metrics) {}
 
-  // Jobs that have not begun are dropped.
-  ~TrainingExecutor() { jobs_.close(); }
-
-  template <typename Job>
-  auto submit(Job job) {
-    auto task = std::make_shared<std::packaged_task<std::invoke_result_t<Job>()>>(std::move(job));
-    jobs_.push([task] { (*task)(); });
-    return task->get_future();
-  }
-
-  // Returns when a plan that is due now may start: in turn, and `spacing` after the one before. This bounds
-  // the memory and time that a large site spends on candidates.
+  // Returns when an asset may start gathering samples for its next candidate: `spacing` after the asset that
+  // asked before it. This bounds the memory and time that a large site spends on candidates.
   SteadyTime schedule_run(SteadyTime now, Duration spacing) {
     const std::scoped_lock lock(mutex_);
-    const SteadyTime start = std::max(now, next_plan_);
-    next_plan_ = start + spacing;
+    const SteadyTime start = std::max(now, next_run_);
+    next_run_ = start + spacing;
     return start;
   }
 
  private:
   std::mutex mutex_;
-  SteadyTime next_plan_;
-  BoundedQueue<std::function<void()>> jobs_{2 * kMaxAssets};
-  std::jthread thread_{[this](const std::stop_token& stop) {
-    for (auto job = jobs_.pop(); job && !stop.stop_requested(); job = jobs_.pop()) (*job)();
-  }};
+  SteadyTime next_run_;
 };
-
-template <typename Result>
-bool is_ready(const std::future<Result>& future) {
-  return future.valid() && future.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-}
 
 }  // namespace eigenwatch

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "core/alert/event.h"
 #include "core/version.h"
 
 namespace eigenwatch {
@@ -29,7 +30,7 @@ std::map<CounterId, Series> counters() {
        {"connections_refused", {}, "Connections whose CURVE key is not allowed."}},
       {CounterId::kSamples, {"samples", {"asset"}, "Samples scored, or learnt from."}},
       {CounterId::kAnomalous,
-       {"samples_anomalous", {"asset"}, "Samples past the limit, or with a sensor held to be faulty."}},
+       {"samples_anomalous", {"asset"}, "Samples past the limit, or with a sensor under alert."}},
       {CounterId::kEvents, {"alert_events", {"asset", "event", "cause"}, "Alert events published."}},
       {CounterId::kUnpublished,
        {"publish_failures", {"output"}, "Times that an output is known to have dropped a message."}},
@@ -47,7 +48,9 @@ std::map<CounterId, Series> counters() {
        {"feed_moves", {"kind"}, "Feeds that this daemon of a fleet has taken, handed on or lost."}},
       {CounterId::kReloads, {"reloads", {"result"}, "Reloads of the config."}},
       {CounterId::kLogLinesDropped,
-       {"journal_lines_dropped", {}, "Lines that standard error did not take in time."}},
+       {"journal_lines_dropped",
+        {},
+        "Lines of the daemon log that were dropped because standard error was too slow."}},
   };
 }
 
@@ -62,13 +65,15 @@ std::map<GaugeId, Series> gauges() {
       {GaugeId::kOutputBacklog,
        {"output_backlog", {"output"}, "Events that the receiver has yet to confirm."}},
       {GaugeId::kScore, {"score", {"asset"}, "The last sample's score; above 1 is past the limit."}},
-      {GaugeId::kAlerts, {"alerts_standing", {"asset"}, "Alerts that stand."}},
+      {GaugeId::kAlerts, {"alerts_standing", {"asset"}, "Open alerts."}},
       {GaugeId::kPeak, {"score_peak", {"asset"}, "The highest score since the last scrape."}},
       {GaugeId::kUnanswered,
-       {"alerts_unanswered", {"asset", "severity"}, "Alerts that stand, neither acknowledged nor shelved."}},
+       {"alerts_unanswered",
+        {"asset", "severity"},
+        "Open alerts that are neither acknowledged nor shelved."}},
       {GaugeId::kSensors, {"sensors", {"asset"}, "Sensors that the model in service watches."}},
       {GaugeId::kSensorFault,
-       {"sensor_fault", {"asset", "sensor", "fault"}, "1 for each sensor that is held to be faulty."}},
+       {"sensor_fault", {"asset", "sensor", "fault"}, "1 for each sensor that is excluded as faulty."}},
       {GaugeId::kSensorsMaintained,
        {"sensors_in_maintenance", {"asset"}, "Sensors that are out for maintenance."}},
       {GaugeId::kMaintenance, {"maintenance", {"asset"}, "1 while the whole asset is out for maintenance."}},
@@ -79,7 +84,7 @@ std::map<GaugeId, Series> gauges() {
       {GaugeId::kLastSample, {"last_sample_timestamp_seconds", {"asset"}, "The last sample's own time."}},
       {GaugeId::kLearning, {"learning", {"asset"}, "1 while the asset gathers data for its first model."}},
       {GaugeId::kDamaged,
-       {"model_damaged", {"asset"}, "1 while the asset's model cannot be read, and only raw checks apply."}},
+       {"model_damaged", {"asset"}, "1 while the asset's model cannot be used, and only raw checks apply."}},
       {GaugeId::kDriftAngle,
        {"candidate_angle_degrees",
         {"asset"},
@@ -88,12 +93,11 @@ std::map<GaugeId, Series> gauges() {
        {"candidate_shift_ratio",
         {"asset"},
         "The candidate's largest shift of a sensor, where 1 would raise an alert."}},
-      {GaugeId::kAssetOwned,
-       {"asset_held", {"asset"}, "1 for each asset of a fleet that this daemon holds."}},
+      {GaugeId::kAssetOwned, {"asset_held", {"asset"}, "1 for each asset of a fleet that this daemon owns."}},
       {GaugeId::kClusterDaemons,
        {"fleet_daemons", {"fleet"}, "The daemons present; 0 while this one cannot use JetStream."}},
       {GaugeId::kClusterAssets,
-       {"fleet_assets", {"fleet"}, "The assets in the config, wherever they are held."}},
+       {"fleet_assets", {"fleet"}, "The assets in the config, whichever daemons own them."}},
       {GaugeId::kClusterBacklog,
        {"fleet_backlog", {"fleet"}, "Messages that wait in the stream for this daemon."}},
       {GaugeId::kBuild, {"build_info", {"version"}, "The version that is running."}},
@@ -188,6 +192,12 @@ void Metrics::forget_asset(const std::string& name) {
   families_->peaks.erase(name);
   for (auto& [which, family] : families_->counters) family.forget_asset(name);
   for (auto& [which, family] : families_->gauges) family.forget_asset(name);
+  // The only series that have further labels and that replace() does not renew.
+  LabelledFamily<prometheus::Counter>& events = families_->counters.at(CounterId::kEvents);
+  for (const std::string_view change : kNames<Change>) {
+    for (const std::string_view cause : kNames<Cause>)
+      events.family.Remove(&events.with({name, std::string(change), std::string(cause)}));
+  }
 }
 
 std::string Metrics::expose() {

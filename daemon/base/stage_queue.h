@@ -12,7 +12,13 @@
 
 namespace eigenwatch {
 
-// The queue before one of the daemon's stages. No wait for room in it goes unnoticed. Thread-safe.
+// The daemon cannot serve a request now, though it may later.
+class Unavailable : public Error {
+ public:
+  using Error::Error;
+};
+
+// The queue in front of one of the daemon's stages. Waits for room in it are logged and counted. Thread-safe.
 template <typename Item>
 class StageQueue : public BoundedQueue<Item> {
  public:
@@ -27,13 +33,24 @@ class StageQueue : public BoundedQueue<Item> {
     for (int seconds = 0; !this->await_room(0ms); ++seconds) {
       if (seconds == 1)
         log_warning(
-            fmt::format("The {} stage has taken nothing for a second, and holds up the input.", stage_));
+            fmt::format("The {} stage has been blocked for a second, so the input has to wait.", stage_));
       const SteadyTime start = steady_now();
       const bool has_room = this->await_room(1s);
       stalled_.Increment(to_seconds(steady_now() - start));
       if (has_room) break;
     }
     BoundedQueue<Item>::push(std::move(item), weight);
+  }
+
+  // For the stage's thread: a piece of work that throws is logged, and ends neither the thread nor the
+  // daemon.
+  template <typename Work>
+  void run_guarded(const Work& work) const {
+    try {
+      work();
+    } catch (const std::exception& error) {
+      log_error(fmt::format("Internal error in the {} stage, which goes on: {}", stage_, error.what()));
+    }
   }
 
   void update_metrics() const { fullness_.Set(this->fullness()); }
@@ -44,30 +61,27 @@ class StageQueue : public BoundedQueue<Item> {
   prometheus::Gauge& fullness_;
 };
 
-// Waits for what a stage was asked, and throws what it threw.
-template <typename Result>
-Result await_result(std::future<Result> answer) {
-  try {
-    return answer.get();
-  } catch (const std::future_error&) {
-    throw Error("the daemon is stopping");
-  }
-}
-
-// A job for a stage's queue, and its result.
+// Wraps a job as a task for a queue, and returns that with the job's future result.
 template <typename Job>
 auto task_for(Job job) {
   auto task = std::make_shared<std::packaged_task<std::invoke_result_t<Job>()>>(std::move(job));
-  auto answer = task->get_future();
-  return std::pair(std::function<void()>([task = std::move(task)] { (*task)(); }), std::move(answer));
+  auto result = task->get_future();
+  return std::pair(std::function<void()>([task = std::move(task)] { (*task)(); }), std::move(result));
 }
 
-// Has a stage do the job in its turn, and waits for the result.
-template <typename Work, typename Job>
-auto run_in(StageQueue<Work>& queue, Job job) {
-  auto [task, answer] = task_for(std::move(job));
-  queue.push({.task = std::move(task)});
-  return await_result(std::move(answer));
+// Waits for a task's result, and throws what it threw. A queue drops its tasks only when the daemon stops.
+template <typename Result>
+Result await_result(std::future<Result> result) {
+  try {
+    return result.get();
+  } catch (const std::future_error&) {
+    throw Unavailable("the daemon is stopping");
+  }
+}
+
+template <typename Result>
+bool is_ready(const std::future<Result>& future) {
+  return future.valid() && future.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
 }
 
 }  // namespace eigenwatch

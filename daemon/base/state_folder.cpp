@@ -13,14 +13,14 @@ namespace eigenwatch {
 namespace {
 
 File lock_folder(const Path& folder) {
-  // One that exists may hold a user's own files too, so only what the daemon puts in it is closed.
+  // One that exists may hold a user's own files too, so only what the daemon puts in it is made private.
   if (!std::filesystem::is_directory(folder)) make_private_folder(folder);
   File lock = File::open(folder, O_RDONLY | O_DIRECTORY, 0);
   if (!lock.try_lock()) throw Error("another daemon is using the state folder {}", folder.string());
   return lock;
 }
 
-// Closes the daemon's own folders, and removes the drafts that a crash left in them.
+// Makes the daemon's own folders private, and removes the temporary files that a crash left in them.
 void tidy(const Path& state_dir) {
   std::error_code ignored;
   for (const char* name : {"audit", "assets", "checkpoints", "models", "onsets", "outputs", "recording"}) {
@@ -61,9 +61,12 @@ void StateFolder::save() {
     if (!unsaved_endpoints_.empty())
       write_file_atomically(endpoints_file(path_), unsaved_endpoints_, kPrivateFile);
     unsaved_endpoints_.clear();
-  } catch (const Error& error) {
-    if (!std::exchange(has_complained_, true))
-      log_error(fmt::format("{}. Until it can, commands do not find this daemon.", error.what()));
+    is_saved_ = true;
+  } catch (const std::exception& error) {
+    if (failure_log_.is_due())
+      log_error(fmt::format(
+          "{}. Until that is written, commands such as `eigenwatch status` cannot reach this daemon.",
+          error.what()));
   }
 }
 

@@ -8,23 +8,22 @@ namespace eigenwatch {
 namespace {
 
 constexpr std::size_t kStorageQueueBytes = 16 << 20;
+// On average, checkpoints write at most this much in each `checkpoint_every`.
 constexpr double kBytesPerInterval = 2.5e6;
 
 }  // namespace
 
-StorageWriter::StorageWriter(const Config& config, Metrics& metrics)
+StorageWriter::StorageWriter(const Config& config, Metrics& metrics, const Clock& clock)
     : state_dir_(config.state_dir),
       metrics_(metrics),
+      clock_(clock),
       alert_trends_(state_dir_),
-      queue_("storage", kStorageQueueBytes, metrics) {
+      tasks_("storage", kStorageQueueBytes, metrics) {
   configure(config);
-  thread_ = std::jthread([this] {
-    while (const auto job = queue_.pop()) (*job)();
-  });
 }
 
 void StorageWriter::configure(const Config& config) {
-  queue_.push([this, every = config.checkpoint_every, record = config.record] {
+  tasks_.post([this, every = config.checkpoint_every, record = config.record] {
     every_ = every;
     if (std::exchange(record_settings_, record) == record) return;
     recording_.reset();
@@ -35,30 +34,31 @@ void StorageWriter::configure(const Config& config) {
 void StorageWriter::attempt(const std::string& kind, const std::function<void()>& write) {
   try {
     write();
-    if (failing_.erase(kind) > 0) log_info(fmt::format("The {} is being written again.", kind));
+    if (failure_logs_[kind].reset()) log_info(fmt::format("The {} is being written again.", kind));
   } catch (const std::exception& error) {
     metrics_(CounterId::kWriteFailures, {kind}).Increment();
-    if (failing_.insert(kind).second)
-      log_error(fmt::format("The {} is falling behind: {}", kind, error.what()));
+    if (failure_logs_[kind].is_due())
+      log_error(fmt::format("The {} cannot be written: {}", kind, error.what()));
   }
 }
 
-bool StorageWriter::grants_checkpoint(SteadyTime now) {
+bool StorageWriter::try_reserve_checkpoint(SteadyTime now) {
   SteadyTime next = next_checkpoint_;
   return now >= next && next_checkpoint_.compare_exchange_strong(next, SteadyTime::max());
 }
 
 void StorageWriter::save(std::shared_ptr<const Checkpoint> checkpoint, bool durable,
                          std::function<void()> then) {
-  queue_.push(
+  tasks_.post(
       [this, checkpoint = std::move(checkpoint), durable, then = std::move(then)] {
         double intervals = 1;
-        attempt("checkpoint", [&] {
-          intervals =
-              static_cast<double>(save_checkpoint(state_dir_, *checkpoint, durable)) / kBytesPerInterval;
-          metrics_(CounterId::kCheckpoints).Increment();
-        });
-        next_checkpoint_ = steady_now() + std::chrono::duration_cast<Duration>(every_ * intervals);
+        if (checkpoint)
+          attempt("checkpoint", [&] {
+            intervals =
+                static_cast<double>(save_checkpoint(state_dir_, *checkpoint, durable)) / kBytesPerInterval;
+            metrics_(CounterId::kCheckpoints).Increment();
+          });
+        next_checkpoint_ = clock_.steady() + std::chrono::duration_cast<Duration>(every_ * intervals);
         if (then) then();
       },
       kStorageQueueBytes / 4);
@@ -66,7 +66,7 @@ void StorageWriter::save(std::shared_ptr<const Checkpoint> checkpoint, bool dura
 
 void StorageWriter::record(std::string lines) {
   const std::size_t weight = lines.size() + 64;
-  queue_.push(
+  tasks_.post(
       [this, lines = std::move(lines)] {
         if (recording_) attempt("recording", [&] { recording_->append(lines); });
       },
@@ -76,7 +76,7 @@ void StorageWriter::record(std::string lines) {
 void StorageWriter::save_alert_trend(std::shared_ptr<const PreparedModel> model, SampleSeries series,
                                      AlertTrendScheduler::Subject subject) {
   const std::size_t weight = std::span(series.values).size_bytes() + std::span(series.points).size_bytes();
-  queue_.push(
+  tasks_.post(
       [this, model = std::move(model), series = std::move(series), subject = std::move(subject)] {
         attempt("trend", [&] { alert_trends_.put(subject.id, onset_json(*model, series, subject)); });
       },
@@ -84,8 +84,7 @@ void StorageWriter::save_alert_trend(std::shared_ptr<const PreparedModel> model,
 }
 
 void StorageWriter::finish() {
-  queue_.close();
-  thread_.join();
+  tasks_.finish();
   attempt("checkpoint", [&] { File::open(state_dir_, O_RDONLY | O_DIRECTORY, 0).sync_file_system(); });
 }
 

@@ -3,33 +3,31 @@
 #include <atomic>
 #include <functional>
 #include <memory>
-#include <thread>
 
 #include "config/config.h"
 #include "core/monitor/alert_trend_scheduler.h"
-#include "daemon/base/stage_queue.h"
+#include "daemon/base/task_queue.h"
+#include "io/log_once.h"
 #include "store/alert_trend_store.h"
 #include "store/checkpoint.h"
 #include "store/recording.h"
 
 namespace eigenwatch {
 
-// Writes the checkpoints, the recording and the alerts' trends, on a thread of its own, so that scoring does
+// Writes the checkpoints, the recording and the alerts' trends on a thread of its own, so that scoring does
 // not wait for the disk. Thread-safe.
 class StorageWriter {
  public:
-  StorageWriter(const Config& config, Metrics& metrics);
-  StorageWriter(const StorageWriter&) = delete;
-  StorageWriter& operator=(const StorageWriter&) = delete;
-  ~StorageWriter() { queue_.close(); }
+  StorageWriter(const Config& config, Metrics& metrics, const Clock& clock);
 
   void configure(const Config& config);
 
-  // Whether a routine checkpoint may be taken now. They come one at a time, and the larger the rarer, so
-  // that a fleet does not wear out the disk. Once this says yes, it says no until the next save().
-  bool grants_checkpoint(SteadyTime now);
+  // Whether a routine checkpoint may be taken now. They come one at a time, and the larger they are the more
+  // rarely, so that many assets do not wear out the disk. After a yes, the answer is no until the next
+  // save().
+  bool try_reserve_checkpoint(SteadyTime now);
 
-  // `then` is called once it has been written, or has failed to be.
+  // `then` is called once it has been written, or has failed to be. A null checkpoint writes nothing.
   void save(std::shared_ptr<const Checkpoint> checkpoint, bool durable, std::function<void()> then);
 
   void record(std::string lines);
@@ -41,21 +39,21 @@ class StorageWriter {
   // Returns once everything is on the disk.
   void finish();
 
-  void update_metrics() const { queue_.update_metrics(); }
+  void update_metrics() const { tasks_.update_metrics(); }
 
  private:
   void attempt(const std::string& kind, const std::function<void()>& write);
 
   Path state_dir_;
   Metrics& metrics_;
+  const Clock& clock_;
   AlertTrendStore alert_trends_;
   Duration every_{};
   std::optional<RecordSettings> record_settings_;
   std::optional<Recording> recording_;
-  std::set<std::string> failing_;
+  std::map<std::string, LogOnce> failure_logs_;  // by the kind of file
   std::atomic<SteadyTime> next_checkpoint_;
-  StageQueue<std::function<void()>> queue_;
-  std::jthread thread_;
+  TaskQueue tasks_;
 };
 
 }  // namespace eigenwatch

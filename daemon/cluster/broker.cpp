@@ -7,12 +7,12 @@ namespace eigenwatch {
 
 Broker::Broker(const NatsSettings& settings, std::function<void(NatsMessage)> take)
     : names{settings.name},
-      address(address_of(settings)),
+      address(settings.address()),
       inbox("_INBOX." + random_secret().substr(0, 22)),
-      link(settings, inbox + ".>", std::move(take)) {}
+      client(settings, inbox + ".>", std::move(take)) {}
 
 NatsClient::Stored Broker::get(const std::string& key) {
-  return retry([&] { return link.last(stream_of_bucket(names.state_bucket()), subject_of(key)); });
+  return retry([&] { return client.last(stream_of_bucket(names.state_bucket()), subject_of(key)); });
 }
 
 Broker::Parts Broker::put_parts(const std::string& key, std::string_view bytes) {
@@ -21,7 +21,7 @@ Broker::Parts Broker::put_parts(const std::string& key, std::string_view bytes) 
   for (; !bytes.empty(); bytes.remove_prefix(std::min(bytes.size(), kPartBytes))) {
     const std::string subject = subject_of(fmt::format("{}.{}", key, parts.count));
     const std::uint64_t sequence =
-        retry([&] { return link.store(subject, bytes.substr(0, kPartBytes)).value_or(0); });
+        retry([&] { return client.store(subject, bytes.substr(0, kPartBytes)).value_or(0); });
     if (parts.count++ == 0) parts.first_sequence = sequence;
   }
   return parts;
@@ -36,8 +36,7 @@ std::string Broker::get_parts(const std::string& key, std::size_t count) {
 void Broker::report_problem(const std::string& problem) {
   const std::scoped_lock lock(mutex_);
   problem_ = problem;
-  std::erase_if(quiet_until_, [](const auto& entry) { return entry.second <= steady_now(); });
-  if (quiet_until_.try_emplace(problem, steady_now() + std::chrono::minutes(1)).second)
+  if (problem_log_.is_due(problem, steady_now(), std::chrono::minutes(1)))
     log_warning(fmt::format("{}: {}. Trying again.", address, problem));
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <map>
-
+#include "io/log_once.h"
 #include "transport/nats/nats_names.h"
 
 namespace eigenwatch {
@@ -15,7 +14,7 @@ class Broker {
   const NatsNames names;
   const std::string address;
   const std::string inbox;
-  NatsClient link;
+  NatsClient client;
 
   template <typename Attempt>
   auto retry(Attempt attempt) {
@@ -36,7 +35,7 @@ class Broker {
   Parts put_parts(const std::string& key, std::string_view bytes);
   std::string get_parts(const std::string& key, std::size_t count);
 
-  // The journal is told of each kind of trouble at most once a minute.
+  // Logs each kind of problem at most once a minute.
   void report_problem(const std::string& problem);
   [[nodiscard]] std::string last_problem() const;
 
@@ -47,7 +46,7 @@ class Broker {
   std::stop_source closing_;
   mutable std::mutex mutex_;
   std::string problem_ = "no answer yet";
-  std::map<std::string, SteadyTime> quiet_until_;
+  LogOnce problem_log_;
 };
 
 }  // namespace eigenwatch

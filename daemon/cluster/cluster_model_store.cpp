@@ -40,7 +40,7 @@ void ClusterModelStore::upload(const Lineage& lineage,
           std::ranges::find(at_hand, hash, [](const auto& stored) { return stored->model->hash; });
       const std::size_t parts =
           broker_.put_parts(key, owned != at_hand.end() ? (*owned)->text : store_.get(hash).text).count;
-      broker_.retry([&] { broker_.link.store(broker_.subject_of(key), std::to_string(parts)); });
+      broker_.retry([&] { broker_.client.store(broker_.subject_of(key), std::to_string(parts)); });
     });
     const std::scoped_lock lock(mutex_);
     seen_.insert(hash);
@@ -49,7 +49,7 @@ void ClusterModelStore::upload(const Lineage& lineage,
 
 void ClusterModelStore::save_lineage(const std::string& asset, const Lineage& lineage) {
   broker_.retry(
-      [&] { broker_.link.store(broker_.subject_of(key_of_lineage(asset)), to_text(to_json(lineage))); });
+      [&] { broker_.client.store(broker_.subject_of(key_of_lineage(asset)), to_text(to_json(lineage))); });
 }
 
 std::optional<Lineage> ClusterModelStore::saved_lineage(const std::string& asset) {

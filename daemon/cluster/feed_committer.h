@@ -4,36 +4,35 @@
 #include "daemon/cluster/feed_pipeline.h"
 #include "daemon/cluster/membership.h"
 #include "daemon/cluster/outbox_publisher.h"
-#include "daemon/events/event_writer.h"
 
 namespace eigenwatch {
 
-// Does the part of holding a feed that waits for the broker or the disk, away from the scoring thread. For
-// one thread at a time. Its calls throw a LeaseLost.
+// Does the part of owning a feed that waits for the broker or the disk, away from the scoring thread. For
+// one thread at a time. Its calls may throw a LeaseLost.
 class FeedCommitter {
  public:
   struct Context {
+    const SharedServices& services;
     Broker& broker;
     const Membership& membership;
     ClusterModelStore& cluster_store;
-    EventWriter& event_writer;
-    Metrics& metrics;
+
     Path state_dir;
     const AlertIndex& alert_index_at_start;
   };
 
-  FeedCommitter(std::shared_ptr<const FeedPlan> plan, const Context& tools);
+  FeedCommitter(std::shared_ptr<const FeedPlan> plan, const Context& context);
   FeedCommitter(const FeedCommitter&) = delete;
   FeedCommitter& operator=(const FeedCommitter&) = delete;
 
-  // Null while a daemon that is present holds the feed.
+  // Null while a daemon that is present owns the feed.
   std::optional<ClaimedFeed> claim();
 
-  // Stores it, and only then lets its records out and acknowledges its readings. Returns its size.
+  // Stores it, and only then publishes its records and acknowledges its readings. Returns its size.
   std::size_t commit(Commit commit);
 
   [[nodiscard]] const FeedPlan& plan() const { return *plan_; }
-  [[nodiscard]] bool has_claimed() const { return lease_.lease_record().holder == tools_.membership.id(); }
+  [[nodiscard]] bool has_claimed() const { return lease_.lease_record().holder == context_.membership.id(); }
   void verify() const { lease_.verify(); }
   void release() { lease_.release(); }
 
@@ -42,7 +41,7 @@ class FeedCommitter {
   void publish_outbox(const FeedState& state, std::size_t from);
 
   std::shared_ptr<const FeedPlan> plan_;
-  const Context& tools_;
+  const Context& context_;
   FeedLease lease_;
   OutboxPublisher outbox_publisher_;
   std::map<std::string, Json> saved_lineage_;  // the lineages that the cluster store has

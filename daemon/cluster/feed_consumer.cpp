@@ -19,12 +19,12 @@ constexpr std::size_t kFirstGuessBytes = 64 << 10;
 
 }  // namespace
 
-FeedConsumer::FeedConsumer(Broker& broker, CreationThrottle& throttle, std::string feed, StreamPosition place,
-                           Duration commit_every)
+FeedConsumer::FeedConsumer(Broker& broker, CreationThrottle& throttle, std::string feed,
+                           StreamPosition position, Duration commit_every)
     : broker_(broker),
       throttle_(throttle),
       feed_(std::move(feed)),
-      place_(place),
+      position_(position),
       commit_every_(commit_every),
       timeout_(kAnswerTime),
       usual_bytes_(kFirstGuessBytes) {}
@@ -38,7 +38,7 @@ std::string_view FeedConsumer::feed_of(const NatsMessage& message) {
 }
 
 bool FeedConsumer::request(std::string_view operation, const Json& body, std::string_view answer) {
-  return broker_.link.post(
+  return broker_.client.post(
       fmt::format("$JS.API.CONSUMER.{}.{}.{}", operation, broker_.names.readings_stream(), consumer_),
       body.is_null() ? "" : to_text(body), fmt::format("{}.{}.{}", broker_.inbox, answer, consumer_));
 }
@@ -56,15 +56,15 @@ void FeedConsumer::delete_consumer() {
   is_drained_ = false;
 }
 
-// The title has the place that counts, so one copy in memory will do, and is made in a moment.
+// The title has the position that counts, so one copy in memory will do, and is made in a moment.
 void FeedConsumer::create() {
-  generation_ = broker_.link.generation();
+  generation_ = broker_.client.generation();
   consumer_ = feed_ + '_' + random_secret().substr(0, 12);
   delivered_ = 0;
   const Json config{{"durable_name", consumer_},
                     {"filter_subject", broker_.names.readings(feed_)},
                     {"deliver_policy", "by_start_sequence"},
-                    {"opt_start_seq", place_.sequence + 1},
+                    {"opt_start_seq", position_.sequence + 1},
                     {"ack_policy", "all"},
                     {"ack_wait", (2 * commit_every_ + 10min).count()},
                     {"max_ack_pending", -1},
@@ -75,14 +75,14 @@ void FeedConsumer::create() {
   set_state(State::kCreating);
 }
 
-void FeedConsumer::ask(std::size_t bytes, SteadyTime now, SteadyTime heard_until) {
-  if (state_ == State::kPulling && heard_until > due_) {
+void FeedConsumer::request_more(std::size_t bytes, SteadyTime now, SteadyTime caught_up_until) {
+  if (state_ == State::kPulling && caught_up_until > due_) {
     timeout_ = std::min(2 * timeout_, kLongestAnswerTime);
     delete_consumer();
-  } else if (state_ == State::kCreating && heard_until > created_ + throttle_.timeout) {
+  } else if (state_ == State::kCreating && caught_up_until > created_ + throttle_.timeout) {
     throttle_.timeout = std::min(throttle_.timeout + throttle_.timeout / 32, kLongestCreation);
     delete_consumer();
-  } else if (generation_ != broker_.link.generation()) {
+  } else if (generation_ != broker_.client.generation()) {
     delete_consumer();
   }
   if (bytes == 0) {
@@ -100,11 +100,11 @@ void FeedConsumer::ask(std::size_t bytes, SteadyTime now, SteadyTime heard_until
   }
 }
 
-// A stream that has been made anew counts from 1 again, and has nothing as old as the place. If the older
-// readings have only expired, its start is the right place too.
+// A stream that has been made anew counts from 1 again, and has nothing as old as the position. If the older
+// readings have only expired, its start is the right position too.
 void FeedConsumer::note_oldest(Time stored) {
-  if (place_.sequence == 0 || stored <= place_.stored) return;
-  place_ = {};
+  if (position_.sequence == 0 || stored <= position_.stored) return;
+  position_ = {};
   delete_consumer();
 }
 
@@ -141,9 +141,9 @@ bool FeedConsumer::take(const NatsMessage& message, SteadyTime now) {
   usual_bytes_ = std::max((3 * usual_bytes_ + message.data.size()) / 4, message.data.size() + 256);
   due_ = std::max(due_, now + timeout_);
   if (--awaited_ == 0) set_state(State::kIdle);
-  if (message.sequence <= place_.sequence) return false;  // from a replica that was behind
-  place_ = {message.sequence, message.stored};
-  receipt_ = message.reply;
+  if (message.sequence <= position_.sequence) return false;  // from a replica that was behind
+  position_ = {message.sequence, message.stored};
+  ack_subject_ = message.reply;
   return true;
 }
 

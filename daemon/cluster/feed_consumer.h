@@ -17,7 +17,7 @@ class FeedConsumer {
     Duration timeout = std::chrono::seconds(1);
   };
 
-  FeedConsumer(Broker& broker, CreationThrottle& throttle, std::string feed, StreamPosition place,
+  FeedConsumer(Broker& broker, CreationThrottle& throttle, std::string feed, StreamPosition position,
                Duration commit_every);
   FeedConsumer(const FeedConsumer&) = delete;
   FeedConsumer& operator=(const FeedConsumer&) = delete;
@@ -29,9 +29,9 @@ class FeedConsumer {
   // Returns whether it is the next reading.
   bool take(const NatsMessage& message, SteadyTime now);
 
-  // Asks for about this many bytes more, if the last have come. All that came before `heard_until` has been
-  // taken.
-  void ask(std::size_t bytes, SteadyTime now, SteadyTime heard_until);
+  // Asks for about this many bytes more, if the last have come. All that came before `caught_up_until` has
+  // been taken.
+  void request_more(std::size_t bytes, SteadyTime now, SteadyTime caught_up_until);
 
   // When the stream's oldest reading was stored.
   void note_oldest(Time stored);
@@ -39,10 +39,10 @@ class FeedConsumer {
   // Whether the stream has lately had nothing more to give.
   [[nodiscard]] bool is_drained() const { return is_drained_; }
   [[nodiscard]] std::uint64_t backlog() const { return pending_; }
-  [[nodiscard]] const StreamPosition& place() const { return place_; }
+  [[nodiscard]] const StreamPosition& position() const { return position_; }
 
   // A message to this subject acknowledges all readings so far.
-  [[nodiscard]] const std::string& receipt() const { return receipt_; }
+  [[nodiscard]] const std::string& ack_subject() const { return ack_subject_; }
 
  private:
   enum class State { kNoConsumer, kCreating, kIdle, kPulling };
@@ -56,10 +56,10 @@ class FeedConsumer {
   Broker& broker_;
   CreationThrottle& throttle_;
   std::string feed_;
-  StreamPosition place_;
+  StreamPosition position_;
   Duration commit_every_;
   std::string consumer_;
-  std::string receipt_;
+  std::string ack_subject_;
   State state_ = State::kNoConsumer;
   Duration timeout_;  // for a pull's answer; it doubles with each that does not come
   SteadyTime created_;

@@ -32,7 +32,7 @@ void FeedLease::write(LeaseRecord next) {
   // the first.
   const std::string id = fmt::format("{}.{}", key(), revision_);
   revision_ = broker_.retry([&] {
-    if (const auto revision = broker_.link.store(broker_.subject_of(key()), text, id, revision_))
+    if (const auto revision = broker_.client.store(broker_.subject_of(key()), text, id, revision_))
       return *revision;
     // An earlier try may have been stored, and only its answer lost.
     const NatsClient::Stored now = broker_.get(key());
@@ -74,8 +74,8 @@ void FeedLease::commit(std::string_view state, const StreamPosition& place) {
   write({.holder = lease_record_.holder, .place = place, .state = key, .parts = parts.count});
   if (commits_++ > 0 || parts.first_sequence < 2) return;
   try {
-    broker_.link.purge(stream_of_bucket(broker_.names.state_bucket()),
-                       broker_.subject_of("state." + feed_ + ".>"), parts.first_sequence);
+    broker_.client.purge(stream_of_bucket(broker_.names.state_bucket()),
+                         broker_.subject_of("state." + feed_ + ".>"), parts.first_sequence);
   } catch (const BrokerError&) {
     // The next term's removes them too.
   }

@@ -4,15 +4,15 @@
 
 #include "daemon/cluster/feed_consumer.h"
 #include "daemon/cluster/outbox.h"
+#include "daemon/pipeline/asset_pipeline.h"
 #include "daemon/pipeline/message_reader.h"
-#include "daemon/pipeline/staleness_monitor.h"
 
 namespace eigenwatch {
 
-// The assets whose readings come on one subject. They are held, stored and moved together.
+// The assets whose readings come on one subject. They are owned, stored and moved together.
 struct FeedPlan {
   std::string token;
-  std::string subject;  // which is also the name under which its own silence is told
+  std::string subject;  // also the name under which the feed's own silence is reported
   std::vector<AssetSettings> assets;
   Duration commit_every{};
 
@@ -22,87 +22,84 @@ struct FeedPlan {
 // What a daemon starts from when it takes a feed.
 struct ClaimedFeed {
   FeedState state;
-  StreamPosition place;
-  std::vector<ModelManager> model_managers;  // of each asset in the plan
-  std::string from;                          // the daemon that had it and did not let go
-  std::string damage;                        // why there is no state
+  StreamPosition position;
+  std::vector<ModelManager> models;  // of each asset in the plan
+  std::string from;                  // the daemon that owned it and did not hand it over
+  std::string damage;                // why there is no state
 };
 
-// All effects of the readings up to one place.
+// All effects of the readings up to one position in the stream.
 struct Commit {
   FeedState state;
-  StreamPosition place;
-  std::string receipt;  // see FeedConsumer
+  StreamPosition position;
+  std::string ack_subject;  // see FeedConsumer
   std::vector<std::shared_ptr<const StoredModel>> models;
   std::vector<std::promise<void>> waiting;
 };
 
-// A feed while this daemon holds it. Nothing that it does is seen outside until its commit is stored, so what
-// comes after the last commit can be dropped, and read again by anyone. Only the scoring thread touches it.
+// The pipeline of one feed that this daemon owns, with a JetStream consumer as its source and an outbox for
+// its records. Nothing that it does is seen outside until its commit is stored, so what follows the last
+// commit can be dropped, and read again by any daemon. It may be built on any thread, and is then the scoring
+// thread's.
 class FeedPipeline {
  public:
+  // What all feeds share.
   struct Context {
+    const SharedServices& services;
     Broker& broker;
-    FeedConsumer::CreationThrottle& throttle;
-    MessageReader& reader;
-    Metrics& metrics;
-    StorageWriter& storage_writer;
-    TrainingExecutor& training_executor;
     std::string daemon;
     Outbox::Publish publish;
+    MessageReader::Context reading;
+    FeedConsumer::CreationThrottle throttle;
   };
 
-  FeedPipeline(std::shared_ptr<const FeedPlan> plan, ClaimedFeed claimed, const Context& tools);
+  FeedPipeline(std::shared_ptr<const FeedPlan> plan, ClaimedFeed claimed, Context& context);
   FeedPipeline(const FeedPipeline&) = delete;
   FeedPipeline& operator=(const FeedPipeline&) = delete;
 
-  // Returns whether it was a reading.
+  // Returns whether the message held the feed's next readings.
   bool take(const NatsMessage& message, SteadyTime now);
 
-  // See FeedConsumer. It asks for nothing while many records wait.
-  void ask(std::size_t bytes, Time oldest, SteadyTime now, SteadyTime heard_until);
+  // See FeedConsumer. It requests nothing while many records wait to be committed.
+  void request(std::size_t bytes, Time oldest, SteadyTime now, SteadyTime caught_up_until);
 
-  // Silence counts only while `is_heard`: a broker that is away keeps the gateways' readings out too.
-  void tick(SteadyTime now, bool is_heard);
+  void tick(SteadyTime now, bool is_broker_reachable);
 
-  // Is kept once all so far has been committed and written.
+  // The future is ready once all so far has been committed and written.
   std::future<void> await_commit() { return waiting_.emplace_back().get_future(); }
 
   [[nodiscard]] bool needs_commit(SteadyTime now) const;
   Commit commit(SteadyTime now);
 
-  // Its records end with those that the assets go, for this reason.
+  // Its records end with those that say that the assets leave, for this reason.
   Commit last_commit(SteadyTime now, const std::string& reason);
 
   void note_commit_size(std::size_t bytes) { commit_bytes_ = bytes; }
 
-  [[nodiscard]] const LiveAssets& assets() const { return assets_; }
+  AssetPipeline& assets() { return *assets_; }
+  AuditRecorder& recorder() { return outbox_; }
   [[nodiscard]] const std::shared_ptr<const FeedPlan>& plan() const { return plan_; }
   [[nodiscard]] std::uint64_t backlog() const { return consumer_.backlog(); }
-  AuditRecorder& recorder() { return outbox_; }
 
  private:
   void record_arrival(const ClaimedFeed& claimed);
-  void apply_expectations();
   [[nodiscard]] std::vector<std::string> subject_names() const;
 
   std::shared_ptr<const FeedPlan> plan_;
-  MessageReader& reader_;
   Outbox outbox_;
-  Router router_;
-  RoutedReadings routed_;
-  std::vector<std::function<void()>> expectations_;  // which wait until the readings in hand have been taken
-  AssetContext context_;
-  LiveAssets assets_;
-  std::vector<std::optional<Checkpoint>>
-      unusable_;  // here, for want of their models; the next holder may have them
-  std::optional<StalenessMonitor> silence_;
+  MessageReader reader_;
+  InputBatch batch_;
+  std::optional<AssetPipeline> assets_;
+
+  // Of assets whose models cannot be used here. The next owner may be able to.
+  std::map<std::string, std::optional<Checkpoint>> unused_checkpoints_;
+
   FeedConsumer consumer_;
   std::vector<std::promise<void>> waiting_;
   SteadyTime next_commit_;
   std::size_t commit_bytes_ = 1 << 17;
-  std::size_t read_bytes_ = 0;  // since the last commit
-  bool has_outbox_ = false;     // in the last commit, which the next one empties
+  std::size_t read_bytes_ = 0;      // since the last commit
+  bool has_stored_outbox_ = false;  // in the last commit, which the next one empties
 };
 
 }  // namespace eigenwatch

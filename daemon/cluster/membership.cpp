@@ -39,14 +39,14 @@ void Membership::set_feeds(const std::string& digest) {
 }
 
 void Membership::withdraw() const {
-  if (!entry_.empty()) broker_.link.purge(stream_of_bucket(broker_.names.daemons_bucket()), entry_);
+  if (!entry_.empty()) broker_.client.purge(stream_of_bucket(broker_.names.daemons_bucket()), entry_);
 }
 
 void Membership::answer(const std::string& digest) {
   const std::string bucket = broker_.names.daemons_bucket();
   const std::string entry = subject_of_key(bucket, id_ + '.' + digest);
   const SteadyTime start = steady_now();
-  broker_.link.store(entry, to_text({{"version", kVersion}}));
+  broker_.client.store(entry, to_text({{"version", kVersion}}));
   const SteadyTime stored = steady_now();
   if (entry != entry_) withdraw();
   entry_ = entry;
@@ -54,7 +54,7 @@ void Membership::answer(const std::string& digest) {
   std::set<std::string> present;
   std::set<std::string> peers;
   const std::size_t prefix = subject_of_key(bucket, "").size();
-  for (const std::string& subject : broker_.link.extent(stream_of_bucket(bucket), ">").subjects) {
+  for (const std::string& subject : broker_.client.extent(stream_of_bucket(bucket), ">").subjects) {
     const std::string id = subject.substr(prefix, subject.rfind('.') - prefix);
     present.insert(id);
     if (subject.ends_with('.' + digest)) peers.insert(id);
@@ -82,14 +82,14 @@ void Membership::work(const std::stop_token& stop) {
     lock.unlock();
     try {
       if (!is_set_up) {
-        names.ensure_events(broker_.link);
-        broker_.link.ensure_bucket(names.state_bucket(), {});
-        broker_.link.ensure_bucket(names.daemons_bucket(), kEntryLife);
+        names.ensure_events(broker_.client);
+        broker_.client.ensure_bucket(names.state_bucket(), {});
+        broker_.client.ensure_bucket(names.daemons_bucket(), kEntryLife);
       }
       answer(digest);
       is_set_up = true;
-      names.ensure_readings(broker_.link, keep_);
-      const NatsClient::Extent readings = broker_.link.extent(names.readings_stream());
+      names.ensure_readings(broker_.client, keep_);
+      const NatsClient::Extent readings = broker_.client.extent(names.readings_stream());
       const std::scoped_lock heard(mutex_);
       members_.oldest_reading = readings.first_stored.value_or(Time());
       members_.readings_until = steady_now() + 3 * kAnswerEvery;

@@ -20,6 +20,9 @@ struct MemberList {
 
   [[nodiscard]] bool is_trusted(SteadyTime now) const { return now >= trusted_from && now < trusted_until; }
 
+  // Whether this daemon may work on feeds, and gateways can publish to them.
+  [[nodiscard]] bool can_read(SteadyTime now) const { return is_trusted(now) && now < readings_until; }
+
   // The peer that should hold a feed, by rendezvous hashing: one that comes or goes moves only its own share.
   [[nodiscard]] std::string assigned_owner(std::string_view feed) const;
 };

@@ -12,8 +12,11 @@ class Outbox : public AuditRecorder {
  public:
   using Publish = std::function<void(std::string topic, std::string payload)>;
 
-  Outbox(AlertIndex alert_index, std::string daemon, Publish publish)
-      : alert_index_(std::move(alert_index)), daemon_(std::move(daemon)), publish_(std::move(publish)) {}
+  Outbox(AlertIndex alert_index, std::string daemon, Publish publish, const Clock& clock)
+      : AuditRecorder(clock),
+        alert_index_(std::move(alert_index)),
+        daemon_(std::move(daemon)),
+        publish_(std::move(publish)) {}
 
   void publish(std::string topic, std::string payload) override {
     publish_(std::move(topic), std::move(payload));
@@ -26,9 +29,8 @@ class Outbox : public AuditRecorder {
  private:
   void submit(Entry entry, std::size_t /*bytes*/) override {
     for (Json& record : entry(alert_index_)) {
-      alert_index_.number(record, wall_now());
       record["daemon"] = daemon_;
-      alert_index_.enter(record);
+      alert_index_.append(record, clock().wall());
       records_.push_back(std::move(record));
     }
   }

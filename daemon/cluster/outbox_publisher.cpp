@@ -11,7 +11,7 @@ std::string OutboxPublisher::subject_of(const Json& record) const {
 const OutboxPublisher::Last& OutboxPublisher::last_on(const std::string& subject) {
   if (const auto known = last_.find(subject); known != last_.end()) return known->second;
   const NatsClient::Stored stored =
-      broker_.retry([&] { return broker_.link.last(broker_.names.events_stream(), subject); });
+      broker_.retry([&] { return broker_.client.last(broker_.names.events_stream(), subject); });
   lease_.verify();  // so that it is no later holder's
   return last_[subject] = {stored.sequence, stored.id};
 }
@@ -42,7 +42,7 @@ void OutboxPublisher::publish(const FeedState& state, std::size_t from) {
     const std::string id = fmt::format("{}.{}", state.batch, index);
     broker_.retry([&] {
       if (has(state, index)) return;
-      const auto sequence = broker_.link.store(subject, to_text(record), id, last_[subject].sequence);
+      const auto sequence = broker_.client.store(subject, to_text(record), id, last_[subject].sequence);
       if (sequence) last_[subject] = {*sequence, id};
       if (!sequence) last_.erase(subject);
       if (!has(state, index)) throw BrokerError("a write is still being decided");

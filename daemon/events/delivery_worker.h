@@ -12,7 +12,7 @@ namespace eigenwatch {
 class DeliveryWorker {
  public:
   // With no cursor in the file, it starts at the next event.
-  DeliveryWorker(ReliableOutput& port, const EventLog& event_log, Path cursor_file, Metrics& metrics);
+  DeliveryWorker(ReliableOutput& output, const EventLog& event_log, Path cursor_file, Metrics& metrics);
 
   [[nodiscard]] const Path& cursor_file() const { return cursor_file_; }
 
@@ -25,7 +25,7 @@ class DeliveryWorker {
   bool repeat_open_alerts(const std::stop_token& stop);
   void work(const std::stop_token& stop);
 
-  ReliableOutput& port_;
+  ReliableOutput& output_;
   const EventLog& event_log_;
   Path cursor_file_;
   prometheus::Counter& failures_;

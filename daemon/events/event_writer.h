@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <thread>
 
 #include "daemon/base/stage_queue.h"
@@ -9,36 +10,37 @@
 
 namespace eigenwatch {
 
-// The last stage: makes each event durable in the audit log, and then publishes it. It has a thread of
-// its own, so that scoring does not wait for the disk. Thread-safe.
+// The last stage: writes each event to the audit log, and then publishes it. It has a thread of its own, so
+// that scoring does not wait for the disk. Thread-safe.
 class EventWriter : public AuditRecorder {
  public:
-  using Errand = std::function<void()>;
-
-  EventWriter(const Config& config, Metrics& metrics);
+  EventWriter(const Config& config, Metrics& metrics, const Clock& clock);
   EventWriter(const EventWriter&) = delete;
   EventWriter& operator=(const EventWriter&) = delete;
   ~EventWriter() override { queue_.close(); }
 
-  // Returns once it is done. Throws an Error if one cannot be opened. It can be undone by setting the old
-  // ones.
+  // Returns once it is done, or throws an Error if one cannot be opened. Setting the old ones undoes it.
   void set_outputs(const std::vector<OutputSettings>& outputs);
 
-  // Takes up what cannot be undone, once a config is sure to stay.
+  // Adopts the settings that cannot be undone, once a config is sure to stay.
   void adopt(const Config& config);
 
   void publish(std::string topic, std::string payload) override;
 
-  // Calls `then` once all before it has been written, with the number of the last event before it.
-  void follow(std::function<void(std::uint64_t sequence)> then, std::size_t bytes = 0);
+  // For writing a file that the next records will cite.
+  std::future<void> run_before_next_record(std::function<void()> write);
 
-  // Waits a moment for what has been announced to reach the alert index.
-  void settle();
+  // Calls `then` once all records so far are written, with the number of the last event among them. `bytes`
+  // is the memory that `then` holds.
+  void run_after_written(std::function<void(std::uint64_t sequence)> then, std::size_t bytes = 0);
 
-  // Returns once all so far has been written.
+  // Waits for up to a second, until the records so far have reached the alert index.
+  void await_indexed();
+
+  // Returns once all records so far are written, or the disk has failed.
   void await_written();
 
-  // Returns once everything is written and published, for good.
+  // Returns once everything is written and published. Nothing more is taken after it.
   void finish();
 
   [[nodiscard]] const EventLog& event_log() const { return event_log_; }
@@ -47,13 +49,13 @@ class EventWriter : public AuditRecorder {
 
  private:
   struct Item {
-    Errand enter;
-    Errand then;  // after the write
+    std::function<void()> before_write;
+    std::function<void()> after_write;
   };
 
   void submit(Entry entry, std::size_t bytes) override;
   void work();
-  void publish_event(const Json& event);
+  void publish_event(const PublishedEvent& event);
 
   Metrics& metrics_;
   EventLog event_log_;

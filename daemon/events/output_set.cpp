@@ -5,10 +5,6 @@
 #include "io/digest.h"
 #include "io/log.h"
 #include "transport/base/reconcile.h"
-#include "transport/mqtt/mqtt_endpoints.h"
-#include "transport/nats/nats_endpoints.h"
-#include "transport/notify/webhook_outputs.h"
-#include "transport/zmq/zmq_endpoints.h"
 
 namespace eigenwatch {
 
@@ -16,23 +12,26 @@ using namespace std::chrono_literals;
 
 struct OutputSet::OpenOutput {
   OutputSettings settings;
-  std::unique_ptr<Output> port;
+  std::unique_ptr<Output> output;
   prometheus::Counter* failures = nullptr;
   std::optional<DeliveryWorker> delivery_worker;
-  bool has_complained = false;
+  LogOnce slow_log;
 
-  bool takes(const OutputSettings& wanted) {
+  explicit OpenOutput(OutputSettings chosen) : settings(std::move(chosen)) {}
+
+  bool adopts(const OutputSettings& wanted) {
     if (wanted.topic_prefix != settings.topic_prefix) return false;
-    if (wanted.transport != settings.transport && !port->reconfigure(wanted.transport)) return false;
+    if (wanted.transport != settings.transport && !output->reconfigure(wanted.transport)) return false;
     settings = wanted;
     return true;
   }
 
   void publish(const std::string& topic, std::string_view payload) {
-    if (port->publish(topic, payload)) return;
+    if (output->publish(topic, payload)) return;
     failures->Increment();
-    if (!std::exchange(has_complained, true))
-      log_warning(port->address() + ": a receiver is too slow, and misses messages; more are only counted.");
+    if (slow_log.is_due())
+      log_warning(output->address() +
+                  ": a receiver is too slow, and misses messages. Further losses are only counted.");
   }
 };
 
@@ -44,24 +43,15 @@ OutputSet::OutputSet(const Config& config, const EventLog& event_log, Metrics& m
 OutputSet::~OutputSet() = default;
 
 std::unique_ptr<OutputSet::OpenOutput> OutputSet::open(const OutputSettings& settings) const {
-  auto opened = std::make_unique<OpenOutput>();
-  opened->settings = settings;
-  if (const auto* zmq = std::get_if<ZmqSettings>(&settings.transport)) {
-    opened->port =
-        open_zmq_output(*zmq, [&refused = metrics_(CounterId::kRefusedConnections)] { refused.Increment(); });
-  } else {
-    const auto* client = std::get_if<WebhookSettings>(&settings.transport);
-    const auto* nats = std::get_if<NatsSettings>(&settings.transport);
-    std::unique_ptr<ReliableOutput> port =
-        nats != nullptr ? open_nats_output(*nats)
-        : client != nullptr
-            ? open_webhook_output(*client)
-            : open_mqtt_output(std::get<MqttSettings>(settings.transport), settings.topic_prefix);
+  auto opened = std::make_unique<OpenOutput>(settings);
+  opened->output = settings.open(
+      {.on_refusal = [&refused = metrics_(CounterId::kRefusedConnections)] { refused.Increment(); }});
+  if (auto* reliable = dynamic_cast<ReliableOutput*>(opened->output.get())) {
     opened->delivery_worker.emplace(
-        *port, event_log_, cursor_folder_ / file_name_for(port->address() + settings.topic_prefix), metrics_);
-    opened->port = std::move(port);
+        *reliable, event_log_, cursor_folder_ / file_name_for(reliable->address() + settings.topic_prefix),
+        metrics_);
   }
-  opened->failures = &metrics_(CounterId::kUnpublished, {opened->port->address()});
+  opened->failures = &metrics_(CounterId::kUnpublished, {opened->output->address()});
   return opened;
 }
 
@@ -71,7 +61,7 @@ void OutputSet::configure(const std::vector<OutputSettings>& outputs) {
       outputs_, outputs, [&](const OutputSettings& settings) { return open(settings); }, [](const auto&) {});
 }
 
-void OutputSet::forget_others() const {
+void OutputSet::remove_unused_cursors() const {
   std::set<Path> cursors;
   for (const auto& opened : outputs_) {
     if (opened->delivery_worker) cursors.insert(opened->delivery_worker->cursor_file());
@@ -83,10 +73,10 @@ void OutputSet::forget_others() const {
   }
 }
 
-void OutputSet::publish_event(const Json& event) {
-  const std::string payload = to_text(event);
+void OutputSet::publish_event(const PublishedEvent& event) {
+  const std::string payload = to_text(to_json(event));
   for (const auto& opened : outputs_) {
-    if (!opened->delivery_worker) opened->publish(topic_of(event), payload);
+    if (!opened->delivery_worker) opened->publish(event.topic(), payload);
   }
 }
 
@@ -104,7 +94,7 @@ void OutputSet::finish() const {
 std::vector<std::string> OutputSet::addresses() const {
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> result;
-  for (const auto& opened : outputs_) result.push_back(opened->port->address());
+  for (const auto& opened : outputs_) result.push_back(opened->output->address());
   return result;
 }
 
@@ -112,7 +102,7 @@ void OutputSet::update_metrics() const {
   const std::scoped_lock lock(mutex_);
   for (const auto& opened : outputs_) {
     if (opened->delivery_worker)
-      metrics_(GaugeId::kOutputBacklog, {opened->port->address()})
+      metrics_(GaugeId::kOutputBacklog, {opened->output->address()})
           .Set(static_cast<double>(opened->delivery_worker->backlog()));
   }
 }

@@ -8,7 +8,7 @@
 
 namespace eigenwatch {
 
-// The config's outputs. For one thread, but for the const members.
+// The config's outputs. Only the const members are thread-safe.
 class OutputSet {
  public:
   OutputSet(const Config& config, const EventLog& event_log, Metrics& metrics);
@@ -20,9 +20,9 @@ class OutputSet {
   void configure(const std::vector<OutputSettings>& outputs);
 
   // Removes the cursors of outputs that are gone: one that comes back must not be sent months of events.
-  void forget_others() const;
+  void remove_unused_cursors() const;
 
-  void publish_event(const Json& event);
+  void publish_event(const PublishedEvent& event);
   void publish(const std::string& topic, std::string_view payload);
 
   // Gives the receivers a moment to confirm the last events.

@@ -4,36 +4,48 @@
 
 #include <utility>
 
-#include "io/clock.h"
 #include "io/log.h"
 
 namespace eigenwatch {
 
-void MessageReader::take(const ReceivedMessage& delivery, std::optional<std::size_t> asset, Router& router,
-                         RoutedReadings& routed) {
-  const auto before = routed.rejected;
-  if (delivery.retained || delivery.malformed) {
-    routed.reject(delivery.retained ? Rejection::kRetained : Rejection::kBadShape);
-  } else {
-    const Message& message = decoder_.decode(delivery.payload, delivery.topic);
-    const bool timed = std::ranges::all_of(
-        message.reports, [](const ReadingGroup& report) { return report.time.has_value(); });
-    router.route(message, {delivery.topic, asset, timed ? Time() : delivery.stored.value_or(wall_now())},
-                 routed);
-  }
-  // The first of each kind is shown, and the rest only counted, so that bad input cannot flood the journal.
-  for (std::size_t reason = 0; routed.rejected != before && reason < before.size(); ++reason) {
-    if (routed.rejected[reason] <= before[reason] || std::exchange(explained_[reason], true)) continue;
-    log_warning(fmt::format("Skipped a message ({}); more like it are only counted: {}",
-                            kNames<Rejection>[reason], excerpt(delivery.payload)));
+void MessageReader::expect(const std::string& asset, std::vector<std::string> sensors, bool accepts_any) {
+  const std::scoped_lock lock(mutex_);
+  expectations_.push_back({asset, std::move(sensors), accepts_any});
+}
+
+void MessageReader::apply_expectations(RoutedReadings& routed) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [name, sensors, accepts_any] : std::exchange(expectations_, {})) {
+    if (const auto asset = router_.find_asset(name)) router_.expect(*asset, sensors, accepts_any, routed);
   }
 }
 
-void MessageReader::count(const RoutedReadings& routed) {
-  if (routed.unmatched > 0) metrics_(CounterId::kUnmatched).Increment(static_cast<double>(routed.unmatched));
+void MessageReader::read(const ReceivedMessage& received, std::optional<std::size_t> asset,
+                         RoutedReadings& routed) {
+  const auto before = routed.rejected;
+  if (received.retained || received.malformed) {
+    routed.reject(received.retained ? Rejection::kRetained : Rejection::kBadShape);
+  } else {
+    const Message& message = context_.decoder.decode(received.payload, received.topic);
+    const bool has_times = std::ranges::all_of(
+        message.reports, [](const ReadingGroup& group) { return group.time.has_value(); });
+    const Time arrival = has_times ? Time() : received.stored.value_or(context_.clock.wall());
+    router_.route(message, {received.topic, asset, arrival}, routed);
+  }
+  for (std::size_t reason = 0; routed.rejected != before && reason < before.size(); ++reason) {
+    const std::string_view name = kNames<Rejection>[reason];
+    if (routed.rejected[reason] > before[reason] && context_.skip_log.is_due(name))
+      log_warning(fmt::format("Skipped a message ({}). Further ones like it are only counted: {}", name,
+                              excerpt(received.payload)));
+  }
+}
+
+void MessageReader::count_skipped(const RoutedReadings& routed) {
+  Metrics& metrics = context_.metrics;
+  if (routed.unmatched > 0) metrics(CounterId::kUnmatched).Increment(static_cast<double>(routed.unmatched));
   for (std::size_t reason = 0; reason < routed.rejected.size(); ++reason) {
     if (routed.rejected[reason] > 0)
-      metrics_.rejected(static_cast<Rejection>(reason))
+      metrics.rejected(static_cast<Rejection>(reason))
           .Increment(static_cast<double>(routed.rejected[reason]));
   }
 }

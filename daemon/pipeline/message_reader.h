@@ -1,27 +1,56 @@
 #pragma once
 
+#include <mutex>
+
+#include "config/config.h"
 #include "daemon/base/metrics.h"
-#include "ingest/decode/json_decoder.h"
 #include "ingest/route/router.h"
+#include "io/log_once.h"
 #include "transport/base/endpoint.h"
 
 namespace eigenwatch {
 
-// Turns deliveries into readings, and tells of what it has to skip.
+// The pipeline's first half: decodes messages, routes their readings to assets, and counts what it skips.
+// Only expect() is thread-safe.
 class MessageReader {
  public:
-  explicit MessageReader(Metrics& metrics) : metrics_(metrics) {}
+  // What the readers of one thread share.
+  struct Context {
+    MessageDecoder& decoder;
+    Metrics& metrics;
+    const Clock& clock;
+    LogOnce skip_log;
+  };
 
-  // `asset` is that of messages that name none.
-  void take(const ReceivedMessage& delivery, std::optional<std::size_t> asset, Router& router,
-            RoutedReadings& routed);
+  MessageReader(const std::vector<AssetSettings>& assets, Context& context)
+      : context_(context), router_(tag_rules_of(assets)) {}
 
-  void count(const RoutedReadings& routed);
+  // The assets are numbered anew.
+  void set_assets(const std::vector<AssetSettings>& assets) { router_.configure(tag_rules_of(assets)); }
+
+  // See AssetContext. It takes effect with the next apply_expectations().
+  void expect(const std::string& asset, std::vector<std::string> sensors, bool accepts_any);
+  void apply_expectations(RoutedReadings& routed);
+
+  // `asset` is that of a message that names none.
+  void read(const ReceivedMessage& received, std::optional<std::size_t> asset, RoutedReadings& routed);
+
+  // Call once for each batch.
+  void count_skipped(const RoutedReadings& routed);
+
+  Router& router() { return router_; }
 
  private:
-  Metrics& metrics_;
-  JsonDecoder decoder_;
-  std::array<bool, kNames<Rejection>.size()> explained_{};
+  struct Expectation {
+    std::string asset;
+    std::vector<std::string> sensors;
+    bool accepts_any;
+  };
+
+  Context& context_;
+  Router router_;
+  std::mutex mutex_;
+  std::vector<Expectation> expectations_;
 };
 
 }  // namespace eigenwatch

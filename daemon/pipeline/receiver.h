@@ -2,85 +2,63 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
-#include "config/config.h"
+#include "daemon/pipeline/input_batch.h"
 #include "daemon/pipeline/message_reader.h"
-#include "ingest/route/router.h"
-#include "io/clock.h"
+#include "ingest/decode/json_decoder.h"
 #include "io/wakeup.h"
 
 namespace eigenwatch {
 
-// What one input brought, or a tick: the news that at `time` every input was drained.
-struct InputBatch {
-  RoutedReadings routed;
-  std::size_t input = 0;
-  SteadyTime time;  // when the first of them was taken
-  bool tick = false;
-};
-
-// The first stage: receives, decodes and routes messages.
+// A standalone daemon's source of readings: polls the config's inputs, and passes on their readings in
+// batches.
 class Receiver {
  public:
   using Sink = std::function<void(InputBatch)>;
 
-  // A `lasting` receiver asks brokers to keep messages while it is away.
-  Receiver(const Config& config, Metrics& metrics, bool persistent, Sink sink);
+  // Opens the inputs, or throws an Error. If it `is_persistent`, brokers keep messages while it is away.
+  Receiver(const Config& config, Metrics& metrics, const Clock& clock, bool is_persistent, Sink sink);
 
-  // Those that have not changed stay open, and the others are drained first. Throws an Error if one cannot
-  // be opened. Either way, inputs are numbered anew.
+  // Inputs that have not changed stay open, and the others are drained first. Throws an Error if one cannot
+  // be opened. Either way, the inputs are numbered anew.
   void set_inputs(const std::vector<InputSettings>& inputs);
 
-  // Assets are numbered anew.
-  void set_assets(const std::vector<AssetSettings>& assets);
-
-  // Messages are searched for these sensors from now on, and for any other if `open`. Thread-safe.
-  void expect(const std::string& asset, std::vector<std::string> sensors, bool open);
-
-  // Passes on what has arrived, or else waits a moment for something to, or for `interrupt`.
+  // Passes on what has arrived, or else waits a moment for a message or for `interrupt`.
   void poll(const Wakeup& interrupt);
 
-  // Passes on what has already been accepted from senders, for a second or two at the most.
+  // Passes on what has already been accepted from senders, for two seconds at the most.
   void drain();
 
   [[nodiscard]] std::vector<std::string> addresses() const;
-  Router& router() { return router_; }
+  MessageReader& reader() { return reader_; }
 
  private:
   struct OpenInput {
     InputSettings settings;
-    std::unique_ptr<Input> port;
+    std::unique_ptr<Input> input;
     prometheus::Counter& messages;
     prometheus::Counter& disconnections;
 
-    bool takes(const InputSettings& wanted);
-  };
-  struct Expectation {
-    std::string asset;
-    std::vector<std::string> sensors;
-    bool open;
+    bool adopts(const InputSettings& wanted);
   };
 
   [[nodiscard]] std::unique_ptr<OpenInput> open(const InputSettings& settings) const;
   void drain(const std::vector<OpenInput*>& leaving);
   void pass_on();
 
-  // Returns whether there may be more.
+  // These return whether there may be more.
   bool receive_all();
-  bool receive(std::size_t input);
+  bool receive(std::size_t index);
 
-  Metrics& metrics_;
-  bool persistent_;
+  bool is_persistent_;
   Sink sink_;
+  JsonDecoder decoder_;
+  MessageReader::Context context_;
   MessageReader reader_;
-  Router router_;
   std::vector<std::unique_ptr<OpenInput>> inputs_;
-  InputBatch input_batch_;  // being gathered
-  std::mutex mutex_;
-  std::vector<Expectation> expectations_;
+  InputBatch batch_;  // being gathered
   SteadyTime next_tick_;
 };
 

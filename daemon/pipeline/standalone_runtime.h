@@ -1,35 +1,51 @@
 #pragma once
 
-#include "daemon/pipeline/scorer.h"
+#include "daemon/pipeline/checkpoint_scheduler.h"
+#include "daemon/pipeline/receiver.h"
+#include "daemon/pipeline/runtime.h"
+#include "daemon/pipeline/scoring_thread.h"
 
 namespace eigenwatch {
 
-// A daemon that has all of its assets to itself: a receiver, and a scorer behind it.
+// A daemon that has its assets to itself. The main thread receives, records go straight to the audit log, and
+// checkpoints to the state folder.
 class StandaloneRuntime : public Runtime {
  public:
   // Opens the inputs, or throws an Error.
-  StandaloneRuntime(const Config& config, Metrics& metrics, EventWriter& event_writer,
-                    StorageWriter& storage_writer, TrainingExecutor& training_executor);
+  StandaloneRuntime(const Config& config, const SharedServices& services);
 
-  void start(const Config& config, ModelCache& files) override;
+  void start(const Config& config, ModelCache& cache) override;
   void poll(const Wakeup& interrupt) override { receiver_.poll(interrupt); }
-  void connect(const Config& config) override;
-  void configure(const Config& config, ModelCache& files) override;
   void finish() override;
   [[nodiscard]] std::vector<std::string> addresses() const override { return receiver_.addresses(); }
-  void visit(const std::function<void(const Assets&)>& look) override { scorer_->visit(look); }
-  std::string act(Action action) override { return scorer_->act(std::move(action)); }
-  void note(const Action& action, const std::string& summary) override;
+  OpenedModels open_models(const Config& config, ModelCache& cache) override;
+  void connect(const Config& config) override;
+  void configure(const Config& config, ModelCache& cache, OpenedModels opened) override;
+  void visit(const std::function<void(const Assets&)>& read) override;
+  std::string act(Action action, const AssetOperation& operation) override;
+  void record_action(const Action& action, const std::string& summary) override;
   [[nodiscard]] std::string problem() const override {
-    return scorer_->stalled_for() > kLongestHealthyWait ? "scoring has stalled" : "";
+    return thread_.is_stalled() ? "scoring has stalled" : "";
   }
-  void update_metrics() const override { scorer_->update_metrics(); }
+  void update_metrics() const override { thread_.update_metrics(); }
 
  private:
-  EventWriter& event_writer_;
+  void take(const InputBatch& batch);
+  void record(const Batch& batch);
+  void run_periodic_tasks(SteadyTime time, AssetPipeline::InputState inputs);
+
+  const SharedServices& services_;
   Receiver receiver_;
-  AssetContext context_;
-  std::optional<Scorer> scorer_;
+
+  // The scoring thread's.
+  std::optional<AssetPipeline> pipeline_;
+  CheckpointScheduler checkpoints_;
+  Duration checkpoint_every_;
+  bool is_recording_;
+  SteadyTime last_batch_;
+  SteadyTime next_round_;
+
+  ScoringThread<InputBatch> thread_;
 };
 
 }  // namespace eigenwatch

@@ -31,7 +31,7 @@ TEST_F(Fleet, AStreamOfReadingsThatIsMadeAnewIsReadFromItsStart) {
   link.connect();
   link.post("$JS.API.STREAM.DELETE.eigenwatch_readings", "", "_INBOX.deleted");
   ASSERT_TRUE(
-      eventually([&] { return broker().streams()["eigenwatch_readings"]["state"]["messages"] == 0; }));
+      eventually([&] { return broker().streams()["eigenwatch_readings"]["state"]["last_seq"] == 0; }));
   publish(messages_between(troubled(), 200, 300));
   EXPECT_TRUE(daemon.reaches(300));
 }

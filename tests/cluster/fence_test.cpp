@@ -13,13 +13,13 @@ namespace {
 struct Member : Broker {
   explicit Member(const NatsCluster& cluster) : Broker(cluster.settings(), [](const NatsMessage&) {}) {
     retry([&] {
-      link.ensure_bucket(names.state_bucket(), {});
+      client.ensure_bucket(names.state_bucket(), {});
       // It forgets ids at once, as if every pause were a long one.
-      link.post(
+      client.post(
           "$JS.API.STREAM.CREATE.eigenwatch_events",
           R"({"name": "eigenwatch_events", "subjects": ["eigenwatch.events.>"], "duplicate_window": 100000000})",
           inbox + ".made");
-      link.extent(names.events_stream());
+      client.extent(names.events_stream());
     });
   }
 };
@@ -65,7 +65,7 @@ TEST(Fence, WhereverAHolderIsPausedEachRecordComesOnceAndItsLaterWritesCountForN
     outbox_publisher.publish(next, 0);
     while (std::ssize(expected) < first + 7) expected.push_back(static_cast<int>(expected.size()));
 
-    std::this_thread::sleep_for(250ms);
+    std::this_thread::sleep_for(250ms);  // past the server's duplicate window, whose end nothing shows
     if (published < 4) {
       EXPECT_THROW(old_outbox_publisher.publish(committed, published), LeaseLost);
     }
@@ -112,7 +112,7 @@ TEST(Fence, AStateOfManyPartsComesBackWholeAndOldOnesDoNotPileUp) {
       EXPECT_TRUE(lease.load().batch == state.batch);
     }
   }
-  EXPECT_EQ(member.link.extent("KV_eigenwatch_state", ">").subjects.size(), 1 + 2 * 3);
+  EXPECT_EQ(member.client.extent("KV_eigenwatch_state", ">").subjects.size(), 1 + 2 * 3);
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ class Admission : public PlantFixture {
 };
 
 TEST_F(Admission, OnlyAllowedKeysSendAndSubscribe) {
-  RunningDaemon daemon(guarded({"gateway.pub"}, free_endpoint()));
+  RunningDaemon daemon(guarded({"gateway.pub"}, reserve_endpoint()));
   const auto allowed = open_zmq_input(as("gateway", "sub", daemon.output()), {});
   const auto stranger = open_zmq_input(as("stranger", "sub", daemon.output()), {});
   const std::string send = "send troubled.csv --asset pump-1 --to " + daemon.input();
@@ -42,7 +42,7 @@ TEST_F(Admission, OnlyAllowedKeysSendAndSubscribe) {
 }
 
 TEST_F(Admission, AReloadAddsAKeyWithoutABreakAndShutsOneOut) {
-  const std::string input = free_endpoint();
+  const std::string input = reserve_endpoint();
   RunningDaemon daemon(guarded({"gateway.pub"}, input));
   ZmqSender gateway(as("gateway", "push", input), 20s);
   ASSERT_TRUE(daemon.reload(guarded({"gateway.pub", "stranger.pub"}, input)));
@@ -58,7 +58,7 @@ TEST_F(Admission, AReloadAddsAKeyWithoutABreakAndShutsOneOut) {
 }
 
 TEST_F(Admission, AConnectingInputProvesItselfToTheGateway) {
-  const std::string endpoint = free_endpoint();
+  const std::string endpoint = reserve_endpoint();
   Json input = zmq_link("pull", "connect", endpoint);
   input["curve"] = {{"secret_key_file", "daemon.key"}, {"server_key_file", "gateway.pub"}};
   const RunningDaemon daemon(daemon_config({{"inputs", {input}}}));

@@ -1,4 +1,3 @@
-#include "daemon/asset/training_executor.h"
 #include "tests/support/plant_fixture.h"
 
 namespace eigenwatch::test {
@@ -32,15 +31,6 @@ TEST_F(Backlog, AssetsInTurnGetTheEventsOfAReplayInBatchesOfAnySize) {
           << name << " in batches of " << size;
     }
   }
-}
-
-TEST(Lessons, TakeTurnsButWaitForNobodyOnAQuietSite) {
-  TrainingExecutor training_executor;
-  const SteadyTime now = steady_now();
-  EXPECT_EQ(training_executor.schedule_run(now, 10s), now);
-  EXPECT_EQ(training_executor.schedule_run(now + 1s, 10s), now + 10s);
-  EXPECT_EQ(training_executor.schedule_run(now + 2s, 10s), now + 20s);
-  EXPECT_EQ(training_executor.schedule_run(now + 1min, 10s), now + 1min);
 }
 
 }  // namespace

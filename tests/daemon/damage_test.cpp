@@ -87,6 +87,77 @@ TEST_F(Damage, AFullDiskSilencesNoAlertAndLosesNone) {
   succeed("audit verify state");
 }
 
+TEST_F(Damage, ARebaselineThatCannotBeStoredServesAndIsStoredLater) {
+  RunningDaemon daemon;
+  const Json before = status(daemon)["model"];
+  std::filesystem::rename("state/models", "models");
+  std::filesystem::create_symlink("models", "state/models");  // a loop
+  ask("asset rebaseline pump-1 TI-101");
+  feed(daemon, 400, 550);
+  EXPECT_TRUE(daemon.logs("could not be stored yet"));
+  const Json after = status(daemon)["model"];
+  EXPECT_NE(after, before);
+  std::filesystem::remove("state/models");
+  std::filesystem::rename("models", "state/models");
+  EXPECT_EQ(daemon.stop(), 0);
+  EXPECT_EQ(status(RunningDaemon())["model"], after);
+}
+
+TEST_F(Damage, AModelWithAnImpossibleRateFailsTheCheck) {
+  Json model = Json::parse(read_file("pump-1.model.json"));
+  model["false_alarm_rate"] = 0.3;
+  write("pump-1.model.json", to_text(model));
+  const RunningDaemon daemon;
+  EXPECT_THAT(eigenwatch("run --check --config eigenwatch.json").err, HasSubstr("false-alarm rate is 0.3"));
+  feed(daemon, 0, 100);
+  EXPECT_TRUE(status(daemon).contains("damaged"));
+}
+
+TEST_F(Damage, ANewerModelIsRefusedAndNotTakenForDamage) {
+  RunningDaemon daemon;
+  const Json before = status(daemon)["model"];
+  write("pump-1.model.json", R"({"kind": "eigenwatch model", "format": 99})");
+  EXPECT_FALSE(daemon.reload(daemon_config()));
+  EXPECT_EQ(status(daemon)["model"], before);
+  daemon.stop();
+  const Finished start = eigenwatch("run --config eigenwatch.json");
+  EXPECT_EQ(start.status, 1);
+  EXPECT_THAT(start.err, HasSubstr("upgrade"));
+}
+
+TEST_F(Damage, AfterAStopOnAFullDiskNoNumberIsRepeatedAndNoAlertIsLeftOpen) {
+  for (const bool crashes : {false, true}) {
+    std::filesystem::remove_all("state");
+    std::vector<Json> lost;
+    {
+      RunningDaemon daemon;
+      limit_files(daemon, "0");
+      feed(daemon, 0, 650);
+      EXPECT_TRUE(eventually(
+          [&] { return !daemon.published().empty() && daemon.published().back()["cause"] == "process"; }));
+      const auto [code, answer] =
+          daemon.act({{"action", "acknowledge"}, {"alert", daemon.published().back()["id"]}, {"by", "ann"}});
+      EXPECT_EQ(code, 200);
+      EXPECT_EQ(answer["durable"], false);
+      lost = daemon.api("events")["events"];
+      crashes ? daemon.crash() : static_cast<void>(daemon.stop());
+    }
+    RunningDaemon daemon;
+    const Json events = daemon.api("events")["events"];
+    ASSERT_EQ(events.size(), 1);
+    EXPECT_EQ(events[0]["event"], "cleared");
+    for (const char* key : {"id", "asset", "cause", "severity", "onset"})
+      EXPECT_EQ(events[0][key], lost.back()[key]);
+    for (const char* key : {"sequence", "asset_sequence"}) EXPECT_EQ(events[0][key], lost.size() + 1);
+    EXPECT_EQ(daemon.act({{"action", "maintain"}, {"asset", "pump-1"}, {"by", "ann"}}).second["durable"],
+              true);
+    daemon.stop();
+    EXPECT_EQ(RunningDaemon().api("events")["events"], events);
+    EXPECT_EQ(audit_records("gap").size(), 1);
+    succeed("audit verify state");
+  }
+}
+
 TEST_F(Damage, AStopThatLosesRecordsIsNoSuccess) {
   RunningDaemon daemon;
   limit_files(daemon, "0");
@@ -94,7 +165,7 @@ TEST_F(Damage, AStopThatLosesRecordsIsNoSuccess) {
 }
 
 TEST_F(Damage, OnAFullDiskItStartsAndLearns) {
-  const std::string input = free_endpoint();
+  const std::string input = reserve_endpoint();
   const auto subscription = open_zmq_input({"sub", true, "tcp://127.0.0.1:*"}, {});
   Json config = learning_config(500);
   config.merge_patch({{"inputs", {zmq_link("pull", "bind", input)}},

@@ -114,7 +114,7 @@ TEST_F(Kills, AtRandomMomentsUnderLoadLoseAndRepeatNothing) {
   succeed("keygen secret audit.key");
   const AuditKeys keys{{read_file("audit.key").substr(0, 64)}};
   const auto subscription = open_zmq_input({"sub", true, "tcp://127.0.0.1:*"}, {});
-  const std::string input = free_endpoint();
+  const std::string input = reserve_endpoint();
   const Json config = config_for(input, subscription->address());
   RunningDaemon(config).stop();
 

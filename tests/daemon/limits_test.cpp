@@ -16,7 +16,7 @@ TEST_F(PastTheLimits, GoodMessagesFlowOnAfterEachRefusalOnEverySocket) {
   for (const auto& [kind, attach] :
        {std::pair{"pull", "bind"}, {"pull", "connect"}, {"sub", "bind"}, {"sub", "connect"}}) {
     std::filesystem::remove_all("state");
-    const std::string endpoint = free_endpoint();
+    const std::string endpoint = reserve_endpoint();
     const RunningDaemon daemon(
         daemon_config({{"inputs", {zmq_link(kind, attach, endpoint)}}, {"outputs", nullptr}}));
     zmq::context_t context;
@@ -60,7 +60,7 @@ TEST_F(PastTheLimits, UnknownNamesAddNoSeriesRecordsOrJournalLines) {
     }
     daemon.push(messages);
     EXPECT_TRUE(eventually([&] { return daemon.rejected("unknown_sensors") == first + 3000; }));
-    std::this_thread::sleep_for(100ms);  // for the journal
+    EXPECT_TRUE(daemon.logs("(unknown_asset)") && daemon.logs("(unknown_sensors)"));
     return std::tuple(std::ranges::count(daemon.get("/metrics").second, '\n'), read_file("daemon.log"),
                       succeed("audit show state"));
   };

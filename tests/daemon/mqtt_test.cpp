@@ -57,7 +57,7 @@ class Mqtt : public testing::Test {
 
  private:
   Workspace workspace_;
-  int port_ = free_port();
+  int port_ = reserve_port();
   std::optional<ChildProcess> broker_;
 };
 
@@ -158,12 +158,10 @@ TEST_F(Mqtt, UsesTlsAndCredentialsAndTrustsNoOtherCertificate) {
 
   const RunningDaemon daemon(config("open-sesame", "broker.pem"));
   ASSERT_TRUE(broker_says("SUBACK to eigenwatch"));
-  const auto gateway = open_mqtt_output({.port = port(),
-                                         .client_id = "gateway",
-                                         .username = "watcher",
-                                         .password = "open-sesame",
-                                         .tls = true,
-                                         .ca_file = "broker.pem"});
+  const auto gateway = open_mqtt_output(
+      {.port = port(),
+       .client_id = "gateway",
+       .login = {.username = "watcher", .password = "open-sesame", .tls = true, .ca_file = "broker.pem"}});
   publish_tags(*gateway, simulate(4, 5));
   EXPECT_TRUE(daemon.reaches(5));
   EXPECT_THAT(read_file("daemon.log"), testing::Not(HasSubstr("open-sesame")));

@@ -43,7 +43,7 @@ receivers: [{{name: test, webhook_configs: [{{url: '{}'}}]}}])",
   }
 
  private:
-  std::string address_ = fmt::format("127.0.0.1:{}", free_port());
+  std::string address_ = fmt::format("127.0.0.1:{}", reserve_port());
   std::optional<ChildProcess> alertmanager_;
 };
 
@@ -100,7 +100,7 @@ TEST_F(Notifications, AWebhookTrustsOnlyItsOwnAuthority) {
   RunningDaemon daemon(with_output({{"type", "webhook"}, {"url", receiver.url()}}));
   feed(daemon, 0, 250);
   ASSERT_TRUE(
-      eventually([] { return read_file("daemon.log").find("takes no alerts") != std::string::npos; }));
+      eventually([] { return read_file("daemon.log").find("does not accept alerts") != std::string::npos; }));
   EXPECT_THAT(receiver.bodies(), testing::IsEmpty());
   ASSERT_TRUE(daemon.reload(
       with_output({{"type", "webhook"}, {"url", receiver.url()}, {"ca_file", "receiver.pem"}})));

@@ -25,7 +25,7 @@ TEST_F(Reload, UnderLoadLosesNoMessageAndChangesNoEvent) {
     if (round % 2 == 0) {
       config["assets"] = {{fmt::format("fan-{}", round), {{"learn", true}}},
                           {"pump-1", config["assets"]["pump-1"]}};
-      config["inputs"].insert(config["inputs"].begin(), zmq_link("pull", "bind", free_endpoint()));
+      config["inputs"].insert(config["inputs"].begin(), zmq_link("pull", "bind", reserve_endpoint()));
     }
     allowed += 200;
     EXPECT_TRUE(daemon.reload(config));
@@ -67,8 +67,8 @@ TEST_F(Reload, ABadConfigIsRefusedAndTheOldOneStays) {
 TEST_F(Reload, MovesItsPortsAndAddsAndRemovesAssets) {
   RunningDaemon daemon;
   feed(daemon, 0, 250);
-  const std::string input = free_endpoint();
-  const std::string http = fmt::format("127.0.0.1:{}", free_port());
+  const std::string input = reserve_endpoint();
+  const std::string http = fmt::format("127.0.0.1:{}", reserve_port());
   ASSERT_TRUE(daemon.reload(
       daemon_config({{"inputs", {zmq_link("pull", "bind", input)}},
                      {"http", {{"listen", http}}},
@@ -78,6 +78,7 @@ TEST_F(Reload, MovesItsPortsAndAddsAndRemovesAssets) {
   daemon.push(messages_between(troubled(), 0, 50, "pump-2"));
   EXPECT_TRUE(daemon.reaches(50, "pump-2"));
   EXPECT_TRUE(eventually([&] { return daemon.published().back()["summary"] == "It is no longer watched."; }));
+  EXPECT_TRUE(eventually([&] { return daemon.get("/metrics").second.find("pump-1") == std::string::npos; }));
 }
 
 TEST_F(Reload, LearningGoesOnAndGivesWayToAModelFile) {

@@ -122,7 +122,6 @@ TEST_F(Restart, SilenceIsToldOnceAndClearsWithData) {
   for (int run = 0; run < 2; ++run) {
     RunningDaemon daemon(config);
     ASSERT_TRUE(eventually([&] { return status(daemon)["alerts"].size() == 1; }));
-    std::this_thread::sleep_for(700ms);
     daemon.crash();
   }
   RunningDaemon daemon;
@@ -135,7 +134,7 @@ TEST_F(Restart, SilenceIsToldOnceAndClearsWithData) {
 }
 
 TEST_F(Restart, AnInputThatIsStillDeadSpeaksOnlyForItsOwnAssets) {
-  const std::string dead = free_endpoint();
+  const std::string dead = reserve_endpoint();
   Json config = daemon_config(
       {{"inputs", {zmq_link("pull", "bind", dead)}}, {"assets", {{"pump-1", {{"silence", "1s"}}}}}});
   config["assets"]["pump-2"] = config["assets"]["pump-1"];

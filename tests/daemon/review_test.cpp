@@ -128,7 +128,6 @@ TEST_F(Review, AnAssetInMaintenanceIsQuietUntilItsTimeIsUp) {
   const Json last = alerts()[0];
   EXPECT_EQ(last["condition"], "cleared");
   feed(daemon, 250, 1100);
-  std::this_thread::sleep_for(1500ms);
   EXPECT_THAT(ask("status"), HasSubstr("pump-1: maintenance"));
   EXPECT_EQ(alerts()[0], last);
   ask("asset maintain pump-1 --for 1s");

@@ -52,7 +52,7 @@ TEST_F(Service, EverySocketKindGivesTheSameEvents) {
                                                 {"sub", "bind", "--socket pub"},
                                                 {"sub", "connect", "--socket pub --bind"}}) {
     std::filesystem::remove_all("state");
-    const std::string endpoint = free_endpoint();
+    const std::string endpoint = reserve_endpoint();
     RunningDaemon daemon(
         daemon_config({{"inputs", {{{"type", "zmq"}, {"socket", socket}, {attach, endpoint}}}}}));
     succeed(fmt::format("send troubled.csv --asset pump-1 --to {} {}", endpoint, options));
@@ -136,10 +136,10 @@ TEST_F(Service, RefusesToStartWithoutItsModelPortOrFolder) {
   EXPECT_THAT(refusal(Json::object()), HasSubstr("another daemon"));
   EXPECT_THAT(refusal({{"state_dir", "other"}, {"http", {{"listen", daemon.http().substr(7)}}}}),
               HasSubstr("cannot listen"));
-  EXPECT_THAT(
-      eigenwatch(fmt::format("send troubled.csv --asset a --wait 100ms --to tcp://127.0.0.1:{}", free_port()))
-          .err,
-      HasSubstr("no daemon"));
+  EXPECT_THAT(eigenwatch(fmt::format("send troubled.csv --asset a --wait 100ms --to tcp://127.0.0.1:{}",
+                                     reserve_port()))
+                  .err,
+              HasSubstr("no daemon"));
 }
 
 TEST_F(Service, SilenceIsReportedWhileItLastsAndAsInReplay) {
@@ -212,7 +212,7 @@ TEST_F(Service, PublishesValidatedValuesIfAsked) {
 }
 
 TEST_F(Service, ADryRunShowsWhichTagsMatch) {
-  const std::string endpoint = free_endpoint();
+  const std::string endpoint = reserve_endpoint();
   write("eigenwatch.json",
         to_text(daemon_config({{"inputs", {{{"type", "zmq"}, {"socket", "pull"}, {"bind", endpoint}}}},
                                {"assets", {{"pump-1", {{"tag_prefix", "Line1."}}}}}})));

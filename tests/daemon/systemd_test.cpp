@@ -26,9 +26,9 @@ TEST_F(Systemd, IsToldOfEachStateAndFedByTheScoringLoop) {
   RunningDaemon daemon(daemon_config(), {"/usr/bin/env", "NOTIFY_SOCKET=" + path, "WATCHDOG_USEC=2000000",
                                          "JOURNAL_STREAM=1:1"});
   EXPECT_TRUE(hears("READY=1"));
-  EXPECT_TRUE(hears("WATCHDOG=1\nSTATUS=Watching 1 asset, with 0 alerts standing."));
+  EXPECT_TRUE(hears("WATCHDOG=1\nSTATUS=Watching 1 asset, with 0 alerts open."));
   feed(daemon, 0, 250);
-  EXPECT_TRUE(hears("WATCHDOG=1\nSTATUS=Watching 1 asset, with 1 alert standing."));
+  EXPECT_TRUE(hears("WATCHDOG=1\nSTATUS=Watching 1 asset, with 1 alert open."));
   daemon.signal(SIGHUP);
   EXPECT_TRUE(hears("RELOADING=1") && hears("READY=1"));
   daemon.signal(SIGTERM);

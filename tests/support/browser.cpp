@@ -9,7 +9,7 @@
 namespace eigenwatch::test {
 
 Browser::Browser() {
-  const std::string port = std::to_string(free_port());
+  const std::string port = std::to_string(reserve_port());
   origin_ = "http://127.0.0.1:" + port;
   const File log = create("chromedriver.log");
   driver_.emplace(std::vector<std::string>{"/usr/bin/env", "chromedriver", "--port=" + port}, &log, &log);

@@ -5,12 +5,13 @@
 #include <csignal>
 
 #include "store/alert_index.h"
+#include "store/event_json.h"
 #include "transport/nats/nats_client.h"
 
 namespace eigenwatch::test {
 
 NatsCluster::NatsCluster(std::size_t nodes, std::string more) : more_(std::move(more)), servers_(nodes) {
-  while (ports_.size() < nodes) ports_.push_back({free_port(), free_port(), free_port()});
+  while (ports_.size() < nodes) ports_.push_back({reserve_port(), reserve_port(), reserve_port()});
   for (std::size_t node = 0; node < nodes; ++node) start(node);
 }
 

@@ -6,7 +6,9 @@
 #include <csignal>
 
 #include "core/error.h"
-#include "store/alert_index.h"
+#include "io/user_text.h"
+#include "store/event_json.h"
+#include "transport/zmq/zmq_socket.h"
 
 // After Eigen, which one of its macros would break.
 #include <httplib.h>
@@ -14,6 +16,21 @@
 namespace eigenwatch::test {
 
 using namespace std::chrono_literals;
+
+namespace {
+
+// A publisher does not say when a subscription has arrived. But a subscriber sends it with its handshake, and
+// the publisher reads its connections in turn, so it has arrived once later connections have been answered.
+void await_subscription(const std::string& endpoint) {
+  for (int round = 0; round < 3; ++round) {
+    ZmqSocket probe({"sub", false, endpoint}, zmq::socket_type::sub);
+    probe.watch(ZMQ_EVENT_ALL & ~(ZMQ_EVENT_CONNECTED | ZMQ_EVENT_CONNECT_DELAYED));
+    probe.attach();
+    EXPECT_TRUE(eventually([&] { return probe.next_event() != 0; }));
+  }
+}
+
+}  // namespace
 
 Json daemon_config(const Json& changes) {
   Json config = Json::parse(R"({
@@ -41,7 +58,7 @@ RunningDaemon::RunningDaemon(const Json& config, const std::vector<std::string>&
   endpoints_ = Json::parse(read_file(folder_ / "state/endpoints.json"));
   if (endpoints_["outputs"].empty() || !output().starts_with("tcp://")) return;
   subscription_ = open_zmq_input({"sub", false, output()}, {});
-  std::this_thread::sleep_for(300ms);  // a publisher does not say when a subscription has arrived
+  await_subscription(output());
 }
 
 std::pair<int, std::string> RunningDaemon::get(const std::string& path,
@@ -54,6 +71,13 @@ std::pair<int, std::string> RunningDaemon::get(const std::string& path,
 int RunningDaemon::post(const std::string& path, const std::string& body) const {
   const httplib::Result result = httplib::Client(http()).Post(path, body, "application/json");
   return result ? result->status : 0;
+}
+
+std::pair<int, Json> RunningDaemon::act(const Json& action) const {
+  httplib::Client client(http());
+  client.set_bearer_token_auth(std::string(trim(read_file(folder_ / "state/api-token"))));
+  const httplib::Result result = client.Post("/api/actions", to_text(action), "application/json");
+  return result ? std::pair(result->status, Json::parse(result->body)) : std::pair(0, Json());
 }
 
 double RunningDaemon::metric(const std::string& series) const {
@@ -136,7 +160,7 @@ std::map<std::string, std::vector<Json>> by_asset(std::vector<Json> events) {
   return result;
 }
 
-std::string free_endpoint() { return fmt::format("tcp://127.0.0.1:{}", free_port()); }
+std::string reserve_endpoint() { return fmt::format("tcp://127.0.0.1:{}", reserve_port()); }
 
 std::vector<Json> audit_records(const std::string& type, const Path& folder) {
   return json_lines(succeed(fmt::format("audit show {} --type {}", (folder / "state/audit").string(), type)));
@@ -160,14 +184,16 @@ std::pair<int, std::string> request(const std::string& method, const std::string
   return result ? std::pair(result->status, result->body) : std::pair(0, std::string());
 }
 
-int free_port() {
-  const int listener = socket(AF_INET, SOCK_STREAM, 0);
+// The socket stays bound for as long as the test runs. It never listens, so with SO_REUSEADDR another may.
+int reserve_port() {
+  const int holder = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  const int yes = 1;
+  setsockopt(holder, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
   socklen_t length = sizeof address;
   auto* plain = reinterpret_cast<sockaddr*>(&address);
-  EXPECT_EQ(bind(listener, plain, length), 0);
-  getsockname(listener, plain, &length);
-  close(listener);
+  EXPECT_EQ(bind(holder, plain, length), 0);
+  getsockname(holder, plain, &length);
   return ntohs(address.sin_port);
 }
 

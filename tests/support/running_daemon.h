@@ -31,6 +31,9 @@ class RunningDaemon {
   [[nodiscard]] Json api(const std::string& path) const { return Json::parse(get("/api/" + path).second); }
   [[nodiscard]] int post(const std::string& path, const std::string& body) const;
 
+  // Posts an action with the token, and returns the status and the answer.
+  [[nodiscard]] std::pair<int, Json> act(const Json& action) const;
+
   // The value of a series such as eigenwatch_samples_total{asset="pump-1"}, or -1 if there is none.
   [[nodiscard]] double metric(const std::string& series) const;
   [[nodiscard]] double rejected(const std::string& reason) const;
@@ -45,6 +48,9 @@ class RunningDaemon {
 
   [[nodiscard]] std::string config_file() const { return folder_ / "eigenwatch.json"; }
   [[nodiscard]] std::string journal() const { return read_file(folder_ / "daemon.log"); }
+  [[nodiscard]] bool logs(const std::string& phrase) const {
+    return eventually([&] { return journal().find(phrase) != std::string::npos; });
+  }
   [[nodiscard]] pid_t id() const { return child_->id(); }
   void signal(int number) const { child_->signal(number); }
 
@@ -75,13 +81,14 @@ std::map<std::string, std::vector<Json>> by_asset(std::vector<Json> events);
 // What `replay` makes of a log, as pump-1.
 std::vector<Json> replayed(const std::string& log);
 
-std::string free_endpoint();
+std::string reserve_endpoint();
 
 // The status, or 0 for no answer, and the body.
 std::pair<int, std::string> request(const std::string& method, const std::string& origin,
                                     const std::string& path, const std::string& body = "");
 
-// A loopback port that was free a moment ago.
-int free_port();
+// A loopback port that the kernel gives to no other process, though a server that is told it can listen
+// there.
+int reserve_port();
 
 }  // namespace eigenwatch::test

@@ -40,7 +40,7 @@ class Pages : public PlantFixture {
 };
 
 TEST_F(Pages, AFaultAppearsInTheConsoleAndItsVerdictReachesTheAuditLog) {
-  const Json config = daemon_config({{"http", {{"listen", fmt::format("127.0.0.1:{}", free_port())}}}});
+  const Json config = daemon_config({{"http", {{"listen", fmt::format("127.0.0.1:{}", reserve_port())}}}});
   std::optional<RunningDaemon> daemon(config);
   const Browser browser;
   send(*daemon, 0, 100);

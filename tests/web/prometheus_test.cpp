@@ -71,7 +71,7 @@ TEST_F(Prometheus, EveryQueryOfTheDashboardHasData) {
       .replace(config.find("15s"), 3, "200ms");
   write("prometheus.yml", config);
   std::filesystem::copy(shipped("rules.yml"), ".");
-  const std::string address = fmt::format("127.0.0.1:{}", free_port());
+  const std::string address = fmt::format("127.0.0.1:{}", reserve_port());
   const File log = create("prometheus.log");
   const ChildProcess server({"/usr/bin/env", "prometheus", "--config.file=prometheus.yml",
                              "--storage.tsdb.path=tsdb", "--web.listen-address=" + address},

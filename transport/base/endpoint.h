@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "config/connections.h"
-#include "io/json.h"
+#include "store/published_event.h"
+#include "transport/base/settings.h"
 
 namespace eigenwatch {
 
@@ -20,7 +20,7 @@ struct ReceivedMessage {
   std::optional<Time> stored;  // by the broker, which is when it arrived
 };
 
-// Used by one thread, but for address().
+// A connection for messages or events. Only address() is thread-safe.
 class Endpoint {
  public:
   virtual ~Endpoint() = default;
@@ -28,8 +28,8 @@ class Endpoint {
   // With the port that was chosen, if any was asked for.
   [[nodiscard]] virtual std::string address() const = 0;
 
-  // Takes up changed settings, if it can without dropping a connection.
-  virtual bool reconfigure(const Transport& /*wanted*/) { return false; }
+  // Adopts changed settings, if it can without dropping a connection.
+  virtual bool reconfigure(const TransportSettings& /*wanted*/) { return false; }
 };
 
 // Where messages come from.
@@ -57,21 +57,18 @@ class Output : public Endpoint {
 
 enum class DeliveryResult { kTaken, kRefused, kStopped };
 
-// One whose receiver says what it has got.
+// An output whose receiver confirms each event, so that none is lost.
 class ReliableOutput : public Output {
  public:
-  // These are for a thread of their own, and keep trying until they succeed or are stopped.
-  virtual DeliveryResult deliver(std::span<const Json> events, const std::stop_token& stop) = 0;
-  virtual void repeat_open_alerts(std::span<const Json> /*open_alerts*/, const std::stop_token& /*stop*/) {}
+  // These block, and keep trying until they succeed or are stopped.
+  virtual DeliveryResult deliver(std::span<const PublishedEvent> events, const std::stop_token& stop) = 0;
+  virtual void repeat_open_alerts(std::span<const PublishedEvent> /*open_alerts*/,
+                                  const std::stop_token& /*stop*/) {}
 
   [[nodiscard]] virtual std::size_t events_per_delivery() const = 0;
 
-  // How often the receiver must be reminded of the alerts that stand, if at all.
+  // How often the receiver needs the open alerts repeated, if at all.
   [[nodiscard]] virtual std::optional<Duration> repeat_interval() const { return std::nullopt; }
 };
-
-inline std::string topic_of(const Json& event) {
-  return "alerts/" + event["asset"].get<std::string>() + "/" + event["cause"].get<std::string>();
-}
 
 }  // namespace eigenwatch

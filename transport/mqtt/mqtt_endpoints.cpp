@@ -10,6 +10,7 @@
 
 #include "core/error.h"
 #include "io/log.h"
+#include "io/log_once.h"
 #include "io/user_text.h"
 #include "transport/base/queued_input.h"
 
@@ -25,7 +26,7 @@ constexpr std::size_t kMessageOverhead = 256;
 
 const char* text_or_null(const std::optional<Path>& path) { return path ? path->c_str() : nullptr; }
 
-// A connection that mends itself, on a thread of its own. The callbacks run on that thread.
+// A connection that reconnects by itself, on a thread of its own. The callbacks run on that thread.
 class Client {
  public:
   std::function<void()> on_connect;
@@ -34,24 +35,25 @@ class Client {
   std::function<void()> on_confirmation;
 
   Client(MqttSettings settings, bool persistent)
-      : settings_(std::move(settings)), name_(address_of(settings_)) {
+      : settings_(std::move(settings)), name_(settings_.address()) {
     static const int initialized = mosquitto_lib_init();
     require(initialized);
     client_.reset(mosquitto_new(persistent ? settings_.client_id.c_str() : nullptr, !persistent, this));
     if (!client_) throw Error("{}: the client_id is not valid", name_);
     mosquitto_threaded_set(get(), true);
     mosquitto_int_option(get(), MOSQ_OPT_TCP_NODELAY, 1);
-    if (settings_.username) {
-      require(mosquitto_username_pw_set(get(), settings_.username->c_str(),
-                                        settings_.password ? settings_.password->c_str() : nullptr));
+    if (settings_.login.username) {
+      require(
+          mosquitto_username_pw_set(get(), settings_.login.username->c_str(),
+                                    settings_.login.password ? settings_.login.password->c_str() : nullptr));
     }
-    if (settings_.tls) {
+    if (settings_.login.tls) {
       require(mosquitto_tls_set(
-          get(), text_or_null(settings_.ca_file), settings_.ca_file ? nullptr : "/etc/ssl/certs",
-          text_or_null(settings_.cert_file), text_or_null(settings_.key_file), nullptr));
+          get(), text_or_null(settings_.login.ca_file), settings_.login.ca_file ? nullptr : "/etc/ssl/certs",
+          text_or_null(settings_.login.cert_file), text_or_null(settings_.login.key_file), nullptr));
     }
     mosquitto_connect_callback_set(
-        get(), [](mosquitto*, void* self, int code) { static_cast<Client*>(self)->answered(code); });
+        get(), [](mosquitto*, void* self, int code) { static_cast<Client*>(self)->on_connack(code); });
     mosquitto_message_callback_set(get(), [](mosquitto*, void* self, const mosquitto_message* message) {
       static_cast<Client*>(self)->on_message(*message);
     });
@@ -72,15 +74,14 @@ class Client {
     if (status != MOSQ_ERR_SUCCESS) throw Error("{}: {}", name_, mosquitto_strerror(status));
   }
 
-  void report_problem(std::string problem) {
-    if (problem != problem_) log_warning(fmt::format("{}: {} Trying again.", name_, problem));
-    problem_ = std::move(problem);
+  void report_problem(const std::string& problem) {
+    if (problem_log_.is_due(problem)) log_warning(fmt::format("{}: {} Trying again.", name_, problem));
   }
 
-  void answered(int code) {
+  void on_connack(int code) {
     refused_ = code != 0;
     if (refused_) return report_problem(mosquitto_connack_string(code));
-    problem_.clear();
+    problem_log_.reset();
     log_info(fmt::format("Connected to {}.", name_));
     on_connect();
   }
@@ -103,7 +104,7 @@ class Client {
   MqttSettings settings_;
   std::string name_;
   std::unique_ptr<mosquitto, decltype(&mosquitto_destroy)> client_{nullptr, mosquitto_destroy};
-  std::string problem_;  // the last that was logged
+  LogOnce problem_log_;
   bool refused_ = false;
   std::jthread thread_;
 };
@@ -112,7 +113,6 @@ class MqttInput : public QueuedInput {
  public:
   MqttInput(const MqttSettings& settings, const std::vector<std::string>& topics, bool persistent)
       : client_(settings, persistent) {
-    check_mqtt_topics(topics);
     client_.on_connect = [this, topics] {
       for (const std::string& topic : topics)
         mosquitto_subscribe(client_.get(), nullptr, topic.c_str(), kAtLeastOnce);
@@ -163,9 +163,9 @@ class MqttOutput : public ReliableOutput {
   }
 
   // The library sends again whatever a lost connection left unconfirmed, and brokers confirm in order.
-  DeliveryResult deliver(std::span<const Json> events, const std::stop_token& stop) override {
+  DeliveryResult deliver(std::span<const PublishedEvent> events, const std::stop_token& stop) override {
     std::unique_lock lock(mutex_);
-    for (const Json& event : events) submit(topic_of(event), to_text(event));
+    for (const PublishedEvent& event : events) submit(event.topic(), to_text(to_json(event)));
     const std::uint64_t last = confirmed_ + unconfirmed_.size();
     return progress_.wait(lock, stop, [&] { return confirmed_ >= last; }) ? DeliveryResult::kTaken
                                                                           : DeliveryResult::kStopped;
@@ -175,7 +175,7 @@ class MqttOutput : public ReliableOutput {
   [[nodiscard]] std::string address() const override { return client_.name(); }
 
  private:
-  // A name may hold what a topic may not.
+  // An asset's name may contain characters that a topic may not.
   [[nodiscard]] std::string plain_topic(const std::string& topic) const {
     std::string plain = printable(prefix_ + topic);
     const bool valid =
@@ -226,13 +226,6 @@ class MqttOutput : public ReliableOutput {
 };
 
 }  // namespace
-
-void check_mqtt_topics(const std::vector<std::string>& topics) {
-  for (const std::string& topic : topics) {
-    if (mosquitto_sub_topic_check(topic.c_str()) != MOSQ_ERR_SUCCESS)
-      throw Error("{} is no valid MQTT topic filter", excerpt(topic));
-  }
-}
 
 std::unique_ptr<Input> open_mqtt_input(const MqttSettings& settings, const std::vector<std::string>& topics,
                                        bool persistent) {

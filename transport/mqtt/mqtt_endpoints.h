@@ -4,14 +4,13 @@
 #include <vector>
 
 #include "transport/base/endpoint.h"
+#include "transport/mqtt/mqtt_settings.h"
 
 // Each keeps trying its broker, from the start and after any loss. They throw an Error only for settings
 // that can never work.
 namespace eigenwatch {
 
-void check_mqtt_topics(const std::vector<std::string>& topics);
-
-// A `lasting` session has the broker keep what arrives while the daemon is away.
+// A `persistent` session has the broker keep what arrives while the daemon is away.
 std::unique_ptr<Input> open_mqtt_input(const MqttSettings& settings, const std::vector<std::string>& topics,
                                        bool persistent);
 

@@ -85,19 +85,19 @@ void set_options(const NatsSettings& settings, natsOptions* options) {
   require_nats(natsOptions_SetWriteDeadline(options, kAnswerMilliseconds));
   require_nats(natsOptions_SetPingInterval(options, 1000));
   require_nats(natsOptions_SetMaxPingsOut(options, 3));
-  if (settings.username)
-    require_nats(
-        natsOptions_SetUserInfo(options, settings.username->c_str(), settings.password.value_or("").c_str()));
+  if (settings.login.username)
+    require_nats(natsOptions_SetUserInfo(options, settings.login.username->c_str(),
+                                         settings.login.password.value_or("").c_str()));
   if (settings.token) require_nats(natsOptions_SetToken(options, settings.token->c_str()));
   if (settings.credentials_file)
     require_nats(
         natsOptions_SetUserCredentialsFromFiles(options, settings.credentials_file->c_str(), nullptr));
-  if (settings.tls) require_nats(natsOptions_SetSecure(options, true));
-  if (settings.ca_file)
-    require_nats(natsOptions_LoadCATrustedCertificates(options, settings.ca_file->c_str()));
-  if (settings.cert_file)
-    require_nats(
-        natsOptions_LoadCertificatesChain(options, settings.cert_file->c_str(), settings.key_file->c_str()));
+  if (settings.login.tls) require_nats(natsOptions_SetSecure(options, true));
+  if (settings.login.ca_file)
+    require_nats(natsOptions_LoadCATrustedCertificates(options, settings.login.ca_file->c_str()));
+  if (settings.login.cert_file)
+    require_nats(natsOptions_LoadCertificatesChain(options, settings.login.cert_file->c_str(),
+                                                   settings.login.key_file->c_str()));
 }
 
 }  // namespace
@@ -130,7 +130,7 @@ struct NatsClient::Session {
     set_options(settings, options);
     const natsStatus status = natsConnection_Connect(connection.place(), options);
     if (status == NATS_NO_SERVER || status == NATS_TIMEOUT) throw BrokerError("no server answers");
-    if (status == NATS_PROTOCOL_ERROR && settings.tls)
+    if (status == NATS_PROTOCOL_ERROR && settings.login.tls)
       throw BrokerError(
           "the server hung up after TLS, as it does without a client certificate that it trusts");
     require_nats(status);

@@ -10,9 +10,9 @@
 #include <thread>
 #include <vector>
 
-#include "config/connections.h"
 #include "core/error.h"
 #include "io/clock.h"
+#include "transport/nats/nats_settings.h"
 
 namespace eigenwatch {
 

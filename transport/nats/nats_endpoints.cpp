@@ -2,6 +2,7 @@
 
 #include "io/digest.h"
 #include "io/log.h"
+#include "io/log_once.h"
 #include "transport/base/queued_input.h"
 #include "transport/nats/nats_names.h"
 
@@ -11,7 +12,7 @@ namespace {
 class NatsListener : public QueuedInput {
  public:
   explicit NatsListener(const NatsSettings& settings)
-      : address_(address_of(settings)),
+      : address_(settings.address()),
         link_(settings, NatsNames{settings.name}.readings("*"), [this](const NatsMessage& message) {
           arrive(message.subject.substr(message.subject.rfind('.') + 1), message.data, false);
         }) {
@@ -35,33 +36,34 @@ class NatsListener : public QueuedInput {
 class NatsOutput : public ReliableOutput {
  public:
   explicit NatsOutput(const NatsSettings& settings)
-      : address_(address_of(settings)), names_{settings.name}, link_(settings) {}
+      : address_(settings.address()), names_{settings.name}, link_(settings) {}
 
   bool publish(const std::string& topic, std::string_view payload) override {
     return link_.post(names_.values(topic), payload);
   }
 
-  DeliveryResult deliver(std::span<const Json> events, const std::stop_token& stop) override {
+  DeliveryResult deliver(std::span<const PublishedEvent> events, const std::stop_token& stop) override {
     const auto report_problem = [this](const std::string& problem) {
       has_stream_ = false;
-      if (std::exchange(problem_, problem) != problem)
-        log_warning(fmt::format("{}: {}. Trying again.", address_, problem));
+      if (problem_log_.is_due(problem)) log_warning(fmt::format("{}: {}. Trying again.", address_, problem));
     };
     try {
-      for (const Json& event : events) retry_until_stopped(stop, report_problem, [&] { store(event); });
+      for (const PublishedEvent& event : events)
+        retry_until_stopped(stop, report_problem, [&] { store(event); });
     } catch (const BrokerError&) {
       return DeliveryResult::kStopped;
     }
-    problem_.clear();
+    problem_log_.reset();
     return DeliveryResult::kTaken;
   }
 
-  // It is also when a lost connection is made again, for the validated values.
-  void repeat_open_alerts(std::span<const Json> /*open_alerts*/, const std::stop_token& /*stop*/) override {
+  // Reconnects, so that validated values go out again without waiting for an event.
+  void repeat_open_alerts(std::span<const PublishedEvent> /*open_alerts*/,
+                          const std::stop_token& /*stop*/) override {
     try {
       link_.connect();
     } catch (const BrokerError&) {
-      // The next event tells of it.
+      // Delivering the next event logs the problem.
     }
   }
   [[nodiscard]] std::optional<Duration> repeat_interval() const override { return std::chrono::seconds(5); }
@@ -70,19 +72,19 @@ class NatsOutput : public ReliableOutput {
   [[nodiscard]] std::string address() const override { return address_; }
 
  private:
-  void store(const Json& event) {
+  void store(const PublishedEvent& event) {
     if (!std::exchange(has_stream_, true)) names_.ensure_events(link_);
     Json record{{"type", "alert"}};
-    record.update(event);
-    link_.store(names_.events("alert", event["asset"].get<std::string>()), to_text(record),
-                fmt::format("{}.{}", event["id"].get<std::string>(), to_text(event["sequence"])));
+    record.update(to_json(event));
+    link_.store(names_.events("alert", event.asset), to_text(record),
+                fmt::format("{}.{}", event.id, event.sequence));
   }
 
   std::string address_;
   NatsNames names_;
   NatsClient link_;
   bool has_stream_ = false;
-  std::string problem_;
+  LogOnce problem_log_;
 };
 
 }  // namespace
@@ -112,7 +114,7 @@ struct NatsSender::Connection {
 };
 
 NatsSender::NatsSender(const NatsSettings& settings, Duration timeout)
-    : link_(new Connection{address_of(settings), {settings.name}, timeout, NatsClient(settings)}) {
+    : link_(new Connection{settings.address(), {settings.name}, timeout, NatsClient(settings)}) {
   link_->retry([&] { link_->names.ensure_readings(link_->link, settings.keep); });
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "transport/base/endpoint.h"
+#include "transport/nats/nats_settings.h"
 
 namespace eigenwatch {
 

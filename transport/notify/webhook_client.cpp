@@ -59,7 +59,7 @@ DeliveryResult WebhookClient::post(const std::string& body, const std::stop_toke
     const httplib::Result result = client_->send(request);
     const int status = result ? result->status : 0;
     if (status >= 200 && status < 300) {
-      if (!std::exchange(problem_, {}).empty()) log_info(settings_.name + " is taking alerts again.");
+      if (problem_log_.reset()) log_info(settings_.name + " accepts alerts again.");
       return DeliveryResult::kTaken;
     }
     if ((status == 400 || status == 413 || status == 422) && ++refusals == kTriesOfBadBody) {
@@ -68,9 +68,10 @@ DeliveryResult WebhookClient::post(const std::string& body, const std::stop_toke
     }
     const std::string problem =
         result ? fmt::format("status {}", status) : httplib::to_string(result.error());
-    if (std::exchange(problem_, problem) != problem && !stop.stop_requested())
+    if (!stop.stop_requested() && problem_log_.is_due(problem))
       log_warning(
-          fmt::format("{} takes no alerts ({}). They wait in the audit log.", settings_.name, problem));
+          fmt::format("{} does not accept alerts ({}). They wait in the audit log, and will be sent again.",
+                      settings_.name, problem));
     pause(wait, stop);
   }
   return DeliveryResult::kStopped;

@@ -4,7 +4,9 @@
 #include <stop_token>
 #include <string>
 
+#include "io/log_once.h"
 #include "transport/base/endpoint.h"
+#include "transport/notify/webhook_settings.h"
 
 namespace eigenwatch {
 
@@ -24,7 +26,7 @@ class WebhookClient {
 
   WebhookSettings settings_;
   std::unique_ptr<Client> client_;
-  std::string problem_;  // the last that was logged
+  LogOnce problem_log_;
 };
 
 }  // namespace eigenwatch

@@ -18,8 +18,8 @@ class Webhook : public ReliableOutput {
   bool publish(const std::string& /*topic*/, std::string_view /*payload*/) override { return true; }
 
   [[nodiscard]] std::size_t events_per_delivery() const override { return 1; }
-  DeliveryResult deliver(std::span<const Json> events, const std::stop_token& stop) override {
-    return post(to_text(events.front()), stop);
+  DeliveryResult deliver(std::span<const PublishedEvent> events, const std::stop_token& stop) override {
+    return post(to_text(to_json(events.front())), stop);
   }
 
   [[nodiscard]] std::string address() const override { return name_; }
@@ -35,7 +35,7 @@ class Webhook : public ReliableOutput {
 };
 
 // Alertmanager knows an alert by its labels, and lets it lapse unless it is told again. So a changed
-// diagnosis ends one alert there and starts another, and those that stand are repeated.
+// diagnosis ends one alert there and starts another, and open alerts are repeated.
 class Alertmanager : public Webhook {
  public:
   explicit Alertmanager(const WebhookSettings& settings) : Webhook(settings), hold_(settings.hold) {}
@@ -44,34 +44,33 @@ class Alertmanager : public Webhook {
     return std::clamp<Duration>(hold_ / 2, std::chrono::milliseconds(200), std::chrono::seconds(30));
   }
 
-  DeliveryResult deliver(std::span<const Json> events, const std::stop_token& stop) override {
-    const Json& event = events.front();
+  DeliveryResult deliver(std::span<const PublishedEvent> events, const std::stop_token& stop) override {
+    const PublishedEvent& event = events.front();
     Json alerts = Json::array();
-    const std::string id = event["id"];
-    if (event["event"] != "cleared" && !event.contains("shelved")) {
+    if (event.change != Change::kCleared && !event.is_shelved) {
       fire(event, alerts);
-    } else if (firing_.contains(id)) {
-      resolve(id, alerts);
-    } else if (!event.contains("shelved")) {
+    } else if (firing_.contains(event.id)) {
+      resolve(event.id, alerts);
+    } else if (!event.is_shelved) {
       // It was fired before a restart. Its clear has the labels of its last diagnosis.
       alerts.emplace_back(alert_of(event))["endsAt"] = format_time(wall_now());
     }
     return send(alerts, stop);
   }
 
-  void repeat_open_alerts(std::span<const Json> open_alerts, const std::stop_token& stop) override {
+  void repeat_open_alerts(std::span<const PublishedEvent> open_alerts, const std::stop_token& stop) override {
     Json alerts = Json::array();
     std::set<std::string> gone;
     for (const auto& [id, alert] : firing_) gone.insert(id);
-    for (const Json& event : open_alerts) {
-      gone.erase(event["id"]);
-      if (!event.contains("shelved")) {
+    for (const PublishedEvent& event : open_alerts) {
+      gone.erase(event.id);
+      if (!event.is_shelved) {
         fire(event, alerts);
-      } else if (firing_.contains(event["id"])) {
-        resolve(event["id"], alerts);
+      } else if (firing_.contains(event.id)) {
+        resolve(event.id, alerts);
       }
     }
-    // They went with their asset, to a daemon that repeats them.
+    // These moved with their asset to another daemon, which now repeats them.
     for (const std::string& id : gone) firing_.erase(id);
     send(alerts, stop);
   }
@@ -83,24 +82,23 @@ class Alertmanager : public Webhook {
   };
 
   // With no times: an event's own may be long past, and an end that is given cannot be brought forward.
-  static Json alert_of(const Json& event) {
-    Json annotations{{"summary", event["summary"]}, {"onset", event["onset"]}};
-    if (!event["suspects"].empty()) annotations["sensor"] = event["suspects"][0]["sensor"];
+  static Json alert_of(const PublishedEvent& event) {
+    Json annotations{{"summary", event.summary}, {"onset", format_time(event.onset)}};
+    if (!event.suspects.empty()) annotations["sensor"] = event.suspects.front().sensor;
     return {{"labels",
              {{"alertname", "EigenwatchAlert"},
-              {"asset", event["asset"]},
-              {"alert_id", event["id"]},
-              {"cause", event["cause"]},
-              {"severity", event["severity"]}}},
+              {"asset", event.asset},
+              {"alert_id", event.id},
+              {"cause", name_of(event.cause)},
+              {"severity", name_of(event.severity)}}},
             {"annotations", std::move(annotations)}};
   }
 
-  void fire(const Json& event, Json& alerts) {
+  void fire(const PublishedEvent& event, Json& alerts) {
     const Json alert = alert_of(event);
-    const auto known = firing_.find(event["id"]);
-    if (known != firing_.end() && known->second.alert["labels"] != alert["labels"])
-      resolve(event["id"], alerts);
-    alerts.push_back(firing_[event["id"]].alert = alert);
+    const auto known = firing_.find(event.id);
+    if (known != firing_.end() && known->second.alert["labels"] != alert["labels"]) resolve(event.id, alerts);
+    alerts.push_back(firing_[event.id].alert = alert);
   }
 
   // One that ended at once would be over before Alertmanager had told anyone, as after every outage.

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "transport/base/endpoint.h"
+#include "transport/notify/webhook_settings.h"
 
 namespace eigenwatch {
 

@@ -47,9 +47,10 @@ bool ZapAuthenticator::admits(const std::string& key, std::string_view peer) {
   const std::scoped_lock lock(mutex_);
   if (allowed_.contains(key)) return true;
   if (on_refusal_) on_refusal_();
-  if (!std::exchange(has_complained_, true)) {
-    log_warning(fmt::format("{}: refused {}, whose public key {} is not allowed; more are only counted.",
-                            endpoint_, peer, key));
+  if (refusal_log_.is_due()) {
+    log_warning(
+        fmt::format("{}: refused {}, whose public key {} is not allowed. Further refusals are only counted.",
+                    endpoint_, peer, key));
   }
   return false;
 }

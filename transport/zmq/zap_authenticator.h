@@ -7,6 +7,8 @@
 #include <thread>
 #include <zmq.hpp>
 
+#include "io/log_once.h"
+
 namespace eigenwatch {
 
 // Admits only the listed public keys to a context's CURVE servers. Without one, ZeroMQ admits any client
@@ -30,7 +32,7 @@ class ZapAuthenticator {
   std::mutex mutex_;
   std::set<std::string> allowed_;
   std::function<void()> on_refusal_;
-  bool has_complained_ = false;
+  LogOnce refusal_log_;
   std::jthread thread_;
 };
 

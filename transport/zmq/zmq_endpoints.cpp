@@ -45,7 +45,7 @@ class ZmqInput : public Input {
   std::size_t take_disconnections() override { return std::exchange(disconnections_, 0); }
   [[nodiscard]] int descriptor() const override { return link_.socket.get(zmq::sockopt::fd); }
   [[nodiscard]] std::string address() const override { return link_.address; }
-  bool reconfigure(const Transport& wanted) override { return link_.reconfigure(wanted); }
+  bool reconfigure(const TransportSettings& wanted) override { return link_.reconfigure(wanted); }
 
  private:
   // After a frame over the limit, a connecting socket does not try again by itself as it otherwise does.
@@ -99,7 +99,7 @@ class ZmqOutput : public Output {
   }
 
   [[nodiscard]] std::string address() const override { return link_.address; }
-  bool reconfigure(const Transport& wanted) override { return link_.reconfigure(wanted); }
+  bool reconfigure(const TransportSettings& wanted) override { return link_.reconfigure(wanted); }
 
  private:
   bool send(std::string_view frame, zmq::send_flags flags) {

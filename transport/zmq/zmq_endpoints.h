@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "transport/base/endpoint.h"
+#include "transport/zmq/zmq_settings.h"
 
 // These throw an Error that names the endpoint if it cannot be used. `on_refusal` is called, from another
 // thread, for each connection whose key is not allowed.

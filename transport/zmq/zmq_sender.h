@@ -3,7 +3,7 @@
 #include <chrono>
 #include <memory>
 
-#include "config/connections.h"
+#include "transport/zmq/zmq_settings.h"
 
 namespace eigenwatch {
 

@@ -64,8 +64,8 @@ void ZmqSocket::attach() {
   if (address.empty()) address = settings.bind ? socket.get(zmq::sockopt::last_endpoint) : settings.endpoint;
 }
 
-bool ZmqSocket::reconfigure(const Transport& wanted) {
-  const auto* next = std::get_if<ZmqSettings>(&wanted);
+bool ZmqSocket::reconfigure(const TransportSettings& wanted) {
+  const auto* next = wanted.as<ZmqSettings>();
   if (!authenticator || next == nullptr || !next->curve) return false;
   ZmqSettings widened = settings;
   widened.curve->allowed.insert(next->curve->allowed.begin(), next->curve->allowed.end());

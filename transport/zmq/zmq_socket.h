@@ -3,8 +3,8 @@
 #include <optional>
 #include <zmq.hpp>
 
-#include "config/connections.h"
 #include "transport/zmq/zap_authenticator.h"
+#include "transport/zmq/zmq_settings.h"
 
 namespace eigenwatch {
 
@@ -37,7 +37,7 @@ struct ZmqSocket {
   void attach();
 
   // Takes up settings that only allow more keys. To shut a key out, its connections must be dropped.
-  bool reconfigure(const Transport& wanted);
+  bool reconfigure(const TransportSettings& wanted);
 
   void watch(int which);
   void stop_watching();

@@ -11,16 +11,16 @@
 namespace eigenwatch {
 
 enum class ActionType {
-  // Of an alert.
+  // On an alert.
   kAcknowledge,
   kShelve,
   kUnshelve,
   kVerdict,
-  // Of an asset.
+  // On an asset.
   kMaintain,
   kRelease,
   kAccept,
-  // That change its model.
+  // On an asset's model.
   kPromote,
   kRollback,
   kRebaseline,
@@ -37,14 +37,11 @@ template <>
 inline constexpr auto kNames<Verdict> = std::to_array<std::string_view>({"sensor_fault", "process_fault",
                                                                          "new_normal", "false_alarm"});
 
-constexpr std::size_t kSamplesToAccept = 500;
-constexpr std::size_t kSamplesToRebaseline = 100;
-
-// What an operator asks.
+// Something that an operator asks the daemon to do.
 struct Action {
   ActionType type = ActionType::kReload;
   std::string asset;
-  std::string alert;
+  std::string alert;  // its id
   std::string by;
   std::string note;
   std::string sensor;
@@ -52,13 +49,17 @@ struct Action {
   std::optional<Time> until;
   std::optional<Verdict> verdict;
 
-  [[nodiscard]] bool is_of_alert() const { return type <= ActionType::kVerdict; }
+  [[nodiscard]] bool is_on_alert() const { return type <= ActionType::kVerdict; }
+  [[nodiscard]] bool is_on_model() const { return type >= ActionType::kPromote; }
 };
 
-// From a request to the API. Throws an Error that names the key and the rule.
-Action parse_action(const Json& request, Time now);
+// An action and its outcome, as the audit log has them.
+struct ActionRecord {
+  Action action;
+  std::string summary;
+};
 
-// The fields of its audit record.
-Json record_of(const Action& action, const std::string& summary);
+Json to_json(const ActionRecord& record);
+ActionRecord action_record_in(const Json& json);
 
 }  // namespace eigenwatch
