@@ -4,13 +4,14 @@
 #include <cstddef>
 #include <string_view>
 
-// The kinds of evidence. docs/method.md explains them; model files store a limit for each by name.
+// The channels of evidence behind the sample score. docs/method.md explains them. Model files store a limit
+// for each by name.
 namespace eigenwatch {
 
-// Three looks at a sample, each with its own relations between the sensors.
+// The three views of a sample, each with its own relations between the sensors.
 enum View : std::size_t {
   kLevel,   // the readings
-  kChange,  // what each reading adds to its own recent past
+  kChange,  // each reading less its prediction from its own recent past
   kTrend,   // the readings again, under the relations that hold between their slow averages
 };
 constexpr std::size_t kViews = 3;
@@ -21,7 +22,7 @@ constexpr std::size_t kLags = 2;
 constexpr float kFastWeight = 0.1F;
 constexpr float kSlowWeight = 0.02F;
 
-// The noise chart averages blocks of so many samples, and gives the newest this weight.
+// The noise chart averages blocks of this many samples, and gives the newest block this weight.
 constexpr int kJitterBlock = 8;
 constexpr float kJitterWeight = 0.25F;
 

@@ -15,7 +15,7 @@ class Error : public std::runtime_error {
       : std::runtime_error(fmt::format(message, std::forward<Args>(args)...)) {}
 };
 
-// What a later release stored. It is refused, never taken for damage and written over.
+// Data stored by a newer release. It is refused, and never treated as damaged and overwritten.
 class NewerFormat : public Error {
  public:
   using Error::Error;

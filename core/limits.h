@@ -4,7 +4,7 @@
 
 namespace eigenwatch {
 
-// Input past these is refused. They are listed for users in docs/formats.md.
+// Size limits. Input that exceeds them is rejected. docs/formats.md lists them for users.
 constexpr std::size_t kMaxMessageBytes = std::size_t{1} << 20;
 constexpr std::size_t kMaxJsonDepth = 32;
 constexpr std::size_t kMaxLineBytes = std::size_t{16} << 20;

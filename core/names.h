@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+// Converts between enum values and the names that users see.
 namespace eigenwatch {
 
 // Specialised beside each enum that users see, with its values' names in order.

@@ -7,9 +7,10 @@
 #include <limits>
 #include <vector>
 
+// Special values of readings, and sets of sensors.
 namespace eigenwatch {
 
-// Sensors, by their places in a model.
+// Sensors, by their indices in a model.
 using SensorSet = std::vector<std::size_t>;
 
 // A reading that was reported without a usable value.

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <iterator>
 
+// Chooses vector instructions at run time.
 namespace eigenwatch {
 
 inline const hwy::ChosenTarget& chosen_target = hwy::GetChosenTarget();
 
 }  // namespace eigenwatch
 
-// As HWY_DYNAMIC_DISPATCH, which asks Highway's shared library each time, at the cost of a small kernel.
+// Like HWY_DYNAMIC_DISPATCH, but without its call into Highway's shared library, which costs as much as a
+// small kernel.
 #define EIGENWATCH_DISPATCH(name) \
   HWY_DISPATCH_TABLE(name)[std::min(chosen_target.GetIndex(), std::size(HWY_DISPATCH_TABLE(name)) - 1)]

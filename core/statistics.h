@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <vector>
 
+// Small statistical helpers.
 namespace eigenwatch {
 
 // Reorders `values`, which must not be empty.

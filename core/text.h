@@ -7,7 +7,7 @@
 
 #include "core/time.h"
 
-// Small pieces of the sentences that users read.
+// Formats lists, counts, times and numbers for messages.
 namespace eigenwatch {
 
 // "a, b and c", or past `most` names "a, b and 4 more".
@@ -34,7 +34,7 @@ std::string format_range(Time from, Time to, bool timed);
 // The shortest text that reads back as the same number.
 void append_number(double value, std::string& out);
 
-// With the digits that a measurement good to ± `precision` deserves.
+// Formats a value with only the digits that are significant at ± `precision`.
 std::string format_reading(double value, double precision);
 
 }  // namespace eigenwatch

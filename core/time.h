@@ -6,7 +6,7 @@
 
 namespace eigenwatch {
 
-// The core never reads a clock: every time comes in with the data.
+// Times and durations. The core never reads a clock: every time comes in with the data.
 using Duration = std::chrono::nanoseconds;
 using Time = std::chrono::sys_time<Duration>;
 

@@ -10,43 +10,46 @@ namespace eigenwatch::tuning {
 
 // ---- Training
 
-// A training reading is discarded this many usual ranges outside the usual range.
+// A training reading is discarded if it lies this many times the usual range outside that range.
 inline constexpr double kPlausibleSpans = 5;
 // A sensor needs readings in this share of the rows.
 inline constexpr double kLeastKnownShare = 0.2;
-// A tag with no more values than this, that moves once in so many rows or less, is a set-point.
+// A tag with no more distinct values than this, which moves at most once in this many rows, is a set-point.
 inline constexpr std::size_t kMostSetPoints = 5;
 inline constexpr std::size_t kRowsPerSetPointMove = 200;
-// An outlier lies this many robust standard deviations out, and kBeyondTail times the 97th percentile.
+// An outlier lies this many robust standard deviations out, and a spike also kBeyondTail times the 97th
+// percentile.
 inline constexpr double kOutlying = 8;
 inline constexpr double kBeyondTail = 5;
 // Fewer rows than this cannot show an outlier.
 inline constexpr std::ptrdiff_t kLeastRowsToJudge = 100;
-// A longer run of outliers is no spike.
+// A longer run of outliers is not a spike.
 inline constexpr std::ptrdiff_t kLongestSpike = 2;
-// Outliers this close are one faulty stretch. More stretches than kMostFaultyStretches are a habit.
+// Outliers this close together form one faulty stretch. More than kMostFaultyStretches are normal for the
+// plant.
 inline constexpr std::ptrdiff_t kEpisodeBridge = 16;
 inline constexpr std::size_t kMostFaultyStretches = 2;
-// The shortest hold that is left out: of one sensor, and of all at once.
+// The shortest constant run that is left out of training: of one sensor, and of all sensors at once.
 inline constexpr std::ptrdiff_t kLeastStuck = 30;
 inline constexpr std::ptrdiff_t kLeastFrozen = 5;
-// A sensor may hold still for this long, and for kStillMargin times its longest hold in training:
-// kCoarseMargin times more if it often repeats.
+// A sensor's limit on repeated readings is at least kLeastStillLimit, and kStillMargin times its longest
+// constant run in training. That factor grows by up to kCoarseMargin if the sensor often repeats.
 inline constexpr double kLeastStillLimit = 8;
 inline constexpr double kStillMargin = 3;
 inline constexpr double kCoarseMargin = 4;
-// Two modes lie this far apart, in the sum of their spreads, and a visit to one lasts kLeastDwell.
+// Two modes must lie this many times the sum of their spreads apart, and an average visit must last
+// kLeastDwell.
 inline constexpr double kLeastSeparation = 3.5;
 inline constexpr std::ptrdiff_t kLeastDwell = 20;
 // A sensor that comes to rest in a changeover moves by this many standard deviations or more.
 inline constexpr double kLeastRestStep = 1.8;
-// A sensor that is flat in one mode is measured there in this share of its spread over all modes.
+// Within one mode, a sensor's scale is at least this share of its spread over all modes.
 inline constexpr double kLeastUnitShare = 0.03;
-// Fewer components win unless more are clearly better.
+// The fewest components are kept whose reconstruction error is within this factor of the best.
 inline constexpr double kErrorTolerance = 1.02;
-// A fit on fewer rows than this says so.
+// A fit on fewer rows per sensor than this adds a note to the model.
 inline constexpr double kLeastRowsPerSensor = 5;
-// Fewer false alarms than this, expected in the training data, cannot show their rate.
+// The false-alarm rate cannot be confirmed if the training data would give fewer false alarms than this.
 inline constexpr double kLeastExpectedAlarms = 3;
 
 // ---- Sample score
@@ -55,32 +58,33 @@ inline constexpr double kLeastExpectedAlarms = 3;
 inline constexpr double kAssetShare = 0.3;
 // A slow average's share of a channel's usual rate.
 inline constexpr double kSlowShare = 0.15;
-// The share of the rate to aim for, as sensors under alert add to it.
+// Calibration aims at this share of the rate, because sensors under alert add to it.
 inline constexpr double kAim = 0.85;
-// The trend's relations are all the level's until it has this many independent rows for each sensor.
+// The trend view uses only the level's relations until it has this many independent rows per sensor.
 inline constexpr double kSlowRowsPerSensor = 0.25;
-// With this many alarms expected in training, limits may be tightened by half.
+// With this many false alarms expected in training, half of the tightening that the held-out scores suggest
+// is applied.
 inline constexpr double kAlarmsToTrust = 12;
-// The independent values in one time constant of an average, and the fewest that a limit rests on.
+// The independent values in one time constant of an average, and the fewest degrees of freedom of a limit.
 inline constexpr double kIndependence = 0.25;
 inline constexpr double kLeastFreedom = 4;
 // The most that rare activity multiplies the variance of a sensor that is usually at rest.
 inline constexpr double kMostIdleness = 10;
-// 1 over the slow variance at which a shared trend is no relation.
+// A shared trend does not count as a relation once the residual's slow variance reaches 1 over this.
 inline constexpr double kUnrelated = 600;
-// The variance allowed a sensor that did nothing but trend. kTrendPower leaves ordinary slow movement next to
-// none.
+// The extra variance allowed for a sensor that only trended in training. kTrendPower reduces it to almost
+// nothing for ordinary slow movement.
 inline constexpr double kTrendReach = 150;
 inline constexpr double kTrendPower = 4.5;
-// The same for a residual that wandered.
+// The extra variance allowed for a residual that wandered in training.
 inline constexpr double kResidualReach = 60;
 // How much those allowances count beside the training rows.
 inline constexpr double kAllowanceWeight = 2;
-// The most that one sample adds to an average, so that a spike does not fill it, and the most that it holds.
+// The most that one sample adds to an average, so that a spike cannot fill it, and the average's ceiling.
 inline constexpr float kLargestStep = 0.2F;
 inline constexpr float kCeiling = 1.4F;
-// Without a model, how long a sensor may be missing or hold still. Generous, as nothing is known of its
-// habits.
+// Without a model, how long a sensor may be missing or repeat a value. These are generous, because its normal
+// behaviour is unknown.
 inline constexpr std::uint32_t kMissingWithoutModel = 10;
 inline constexpr std::uint32_t kStillWithoutModel = 60;
 
@@ -88,7 +92,7 @@ inline constexpr std::uint32_t kStillWithoutModel = 60;
 
 // The degrees of freedom of the Student distribution by which the other sensors set a residual's spread.
 inline constexpr double kStudentFreedom = 2;
-// Calm in the other sensors narrows it to no less than this share.
+// When the other sensors are quiet, that spread shrinks to no less than this share.
 inline constexpr double kLeastScale = 0.75;
 // Added to each sensor's variance, as a share of it, so that exact relations do not claim infinite precision.
 inline constexpr double kChartRidge = 1e-3;
@@ -96,7 +100,7 @@ inline constexpr double kChartRidge = 1e-3;
 inline constexpr double kLeastVariance = 1e-6;
 // A sensor that is left out, or flat in training, is given this variance.
 inline constexpr double kFlatVariance = 0.1;
-// A chart's own relations count as much as the next finer chart's once it has so many windows a sensor.
+// A chart's own relations count as much as the next finer chart's once it has this many windows per sensor.
 inline constexpr double kWindowsPerSensor = 1.5;
 // A window that is too long for the training data is fitted shorter, and its changes scaled by the ratio of
 // the lengths to this power. A random walk has 0.5.
@@ -110,14 +114,16 @@ inline constexpr double kDriftLimit = 4.25;
 inline constexpr double kInstantLimit = 10;
 inline constexpr double kLevelLimit = 4;
 inline constexpr double kLocalLimit = 8;
-// On a fast or wide asset they widen, until normal noise would pass each chart's this often in a year.
+// On a fast or wide asset the limits widen, until normal noise would pass each chart's limit this often a
+// year.
 inline constexpr double kChanceWarnings = 2;
 // Limits are twice as wide when training had only this many windows.
 inline constexpr double kFewWindows = 3;
-// A chart is fitted on shorter windows until training holds this many. The long level chart needs the second.
+// A chart's windows are shortened until training contains this many. The long level chart needs
+// kLongLevelWindows.
 inline constexpr double kLeastWindows = 6;
 inline constexpr int kLongLevelWindows = 8;
-// Held-out stretches are at least so many windows long, and each fold gets at most so many.
+// Each held-out stretch is at least this many windows long, and each fold gets at most kMostTurns stretches.
 inline constexpr double kWindowsPerStretch = 4;
 inline constexpr int kMostTurns = 4;
 // A spread is at least kLeastSpread. That of short windows is as wide as the kTailShare quantile suggests,
@@ -129,7 +135,7 @@ inline constexpr double kTailOfNormal = 3.1;
 inline constexpr double kCreepLimit = 5;
 // A sensor's spread counts as much as that of all sensors together once it rests on this many windows.
 inline constexpr double kWindowsForOwnSpread = 20;
-// Its weight on a chart of averages, whose windows are never independent.
+// The weight of a sensor's own spread on a chart of averages, whose windows are never independent.
 inline constexpr double kOwnSpread = 0.7;
 // Limits on averages widen by (1 + kAgeingRate * age) to this power, up to kOldestAge, where the age is in
 // lengths of the training period.
@@ -162,7 +168,7 @@ inline constexpr float kRegionMostFromOne = 9;
 // Limits on jumps and noise are twice as wide when training had only this many rows.
 inline constexpr double kFewRows = 150;
 inline constexpr double kJumpLimit = 6.5;
-// A jump that training saw so often is a habit, and scores no more than this.
+// A jump size that occurred this often in training is normal for the sensor, and scores at most this.
 inline constexpr int kHabitualJumps = 2;
 inline constexpr double kHabitShare = 0.7;
 // A jump is a step if the sensor kept within this share of it, for kJumpProof samples before and after.
@@ -180,20 +186,20 @@ inline constexpr double kJitterMargin = 1.2;
 inline constexpr double kJitterShare = 0.995;  // the quantile that counts as the most
 // The least spread of a change, for a sensor whose training had next to none.
 inline constexpr double kLeastJitter = 0.5;
-// From this share of the limit on, noise is an advisory.
+// Noise raises an advisory from this share of its limit.
 inline constexpr double kNoiseAdvisory = 0.75;
 
 // ---- Relations
 
-// How many times its usual limit the misfit of the relations must be for a process warning, and a critical
-// one.
+// The misfit of the relations raises a process warning at kProcessLimit times its usual limit, and a critical
+// alert at kCriticalProcess times that.
 inline constexpr double kProcessLimit = 3;
 inline constexpr double kCriticalProcess = 2;
 // The weight of the newest misfit in the recent one.
 inline constexpr float kMisfitWeight = 0.25F;
-// The usual misfit follows the plant over this long.
+// The usual misfit is a moving average over this many samples.
 inline constexpr double kMisfitMemory = 1000;
-// The rise is the recent misfit over the usual. The usual learns from no greater rise than this.
+// The rise is the recent distance over the usual one. It is capped at this before it updates the usual one.
 inline constexpr double kRiseLearnt = 3;
 // The rise that makes a change abrupt, and the one that shows the process to be disturbed.
 inline constexpr double kAbruptRise = 2.5;
@@ -204,53 +210,55 @@ inline constexpr double kSuddenMisfit = 0.2;
 
 // ---- Diagnosis
 
-// A form is fitted to at least this many samples. An offset is measured from the kBaseline before its onset,
-// or from as few as kLeastBaseline.
+// A fault's shape is fitted to at least this many samples. An offset is measured from the kBaseline samples
+// before its onset, or from as few as kLeastBaseline.
 inline constexpr std::int64_t kLeastLookBack = 96;
 inline constexpr std::int64_t kBaseline = 32;
 inline constexpr std::int64_t kLeastBaseline = 8;
-// So many of the newest samples must agree that a sensor is off, or outside its trained range.
+// This many of the newest samples must agree that a sensor is off, or outside its trained range.
 inline constexpr std::int64_t kNewest = 4;
-// A healthy residual is taken to wander no further beyond this many of the slowest chart's lags.
+// The allowance for a healthy residual's wander stops growing after this many of the slowest chart's lags.
 inline constexpr double kMostLags = 4;
-// So many sensors may be set aside together, and each while it scores this much.
+// Up to this many sensors are set aside together, each only if it scores at least kSetAsideScore.
 inline constexpr int kMostSetAside = 4;
 inline constexpr double kSetAsideScore = 0.5;
 inline constexpr int kSudden = 96;  // an offset that has built up within this long came on suddenly
 // A gradual offset must score this much even with the other suspects still trusted.
 inline constexpr double kAloneScore = 0.7;
-// With more sensors than this, a chart is not diagnosed at all below that score.
+// With more sensors than this, a chart is not diagnosed at all below kAloneScore.
 inline constexpr std::size_t kManySensors = 20;
-// What several sensors that move at once must score before anything is said.
+// The score that several sensors moving at once must reach before anything is reported.
 inline constexpr double kTogetherScore = 2;
-// In twice the log-likelihood: odds of 20 to 1. A sensor with less of a lead over another is named with it.
+// Odds of 20 to 1, as twice the log-likelihood. A suspect with a smaller lead over another is named together
+// with it.
 inline constexpr double kClearLead = 6;
 inline constexpr double kLeadShare = 0.02;  // of the evidence, which the lead must also exceed
 // The share of an offset that the newest samples must still show.
 inline constexpr double kPersistence = 0.4;
 // A change that halves an offset of this score is a return to normal, and no fault.
 inline constexpr double kReturnScore = 0.35;
-// A sensor whose estimate errs by more than this share of its spread owes little to the others.
+// A sensor is only weakly related to the others if its estimate's error exceeds this share of its spread.
 inline constexpr double kUncorroborated = 0.85;
 // A reading counts as outside the trained range beyond this share of the range.
 inline constexpr double kRangeMargin = 0.05;
 
-// ---- The form of a fault
+// ---- The shape of a fault
 
-inline constexpr double kMostMemory = 0.95;  // the correlation of a residual with the one before
-// In twice the log-likelihood: a ramp's head start on a step, as a faint step is more often a drift, and
-// what either must explain to stand out.
+inline constexpr double kMostMemory = 0.95;  // cap on a residual's lag-1 autocorrelation
+// As twice the log-likelihood: a ramp's advantage over a step, because a faint step is more often a drift,
+// and how much either must explain to count as clear.
 inline constexpr double kDriftEdge = 1.5;
 inline constexpr double kClearForm = 12;
-// A form is plain if it leaves no more than this many times the usual variance, and this share of its size.
+// A shape is plain if what it leaves unexplained is within this many times the usual variance, plus this
+// share of its size.
 inline constexpr double kPlain = 4;
 inline constexpr double kPlainShare = 0.05;
-// A step is sharp only if the residual is level on both sides: within so many standard deviations, and this
-// share of it.
+// A step is sharp only if the residual is flat on both sides: within this many standard deviations, plus this
+// share of the step.
 inline constexpr double kLevelSpread = 1.5;
 inline constexpr double kLevelShare = 0.1;
 inline constexpr double kNoisy = 1.3;  // times the usual variance
-// How negatively successive changes of noise correlate, at least.
+// Successive changes of added noise have a negative correlation of at least this size.
 inline constexpr double kAlternation = 0.25;
 inline constexpr double kSharp = 4;    // standard deviations in one sample
 inline constexpr double kSpike = 7.5;  // times the typical residual
@@ -262,23 +270,23 @@ inline constexpr double kLeastExcess = 0.1;
 inline constexpr double kMostExcess = 0.5;
 inline constexpr double kExcessRelief = 0.3;
 inline constexpr double kExcessToRaise = 2.35;
-// A warning stays one while it scores this much, and for kLapse samples more.
+// A warning remains a warning while it scores this much, and for kLapse samples afterwards.
 inline constexpr double kReleaseScore = 0.5;
 // The slow charts confirm a warning only from this score on.
 inline constexpr double kLevelRelease = 0.7;
-// Or a step that has kept its size, from this score on, however unusual the other sensors are.
+// A step that has kept its size is confirmed from this score on, however unusual the other sensors are.
 inline constexpr double kStepRelease = 0.7;
-// After this long the samples before its onset no longer confirm it, as the plant has moved on too.
+// After this long, the samples before a fault's onset no longer confirm it, because the plant has moved too.
 inline constexpr int kFollowTime = 256;
 inline constexpr int kLapse = 32;
-// The same for a process warning.
+// The release score and lapse time of a process warning.
 inline constexpr double kProcessRelease = 0.5;
 inline constexpr int kProcessLapse = 64;
-// Two sensors that go wrong within this long, without a step of their own, are the process.
+// Two sensors that go wrong within this many samples, without a step of their own, count as a process change.
 inline constexpr int kCoincidence = 128;
-// How long the plant must have been steady for a change to stand apart from what came before.
+// How long the plant must have been steady for a change to count as separate from an earlier one.
 inline constexpr int kSteady = 48;
-// Under a process warning, how often to ask whether one sensor alone is left.
+// Under a process warning, how often to test whether a single sensor explains what remains.
 inline constexpr int kSuccessor = 16;
 // Diagnoses are reviewed at doubling intervals.
 inline constexpr int kFirstReview = 8;
@@ -286,10 +294,10 @@ inline constexpr int kLongestReview = 2048;
 // An offset is gone when it is down to this share, for kCalm samples.
 inline constexpr double kGoneShare = 0.4;
 inline constexpr int kCalm = 12;
-inline constexpr int kLocalCalm = 1024;  // where local models judge it
-// A span error takes this many samples to show. It must leave kSpanEdge times less unexplained than a step or
-// a ramp, and explain kSpanEdge times a healthy residual's variance. It is judged where it would give an
-// offset of kSpanShows standard errors.
+inline constexpr int kLocalCalm = 1024;  // the same, for a fault that local models track
+// A span error needs this many samples to be recognized. It must leave kSpanEdge times less unexplained than
+// a step or a ramp, and explain kSpanEdge times a healthy residual's variance. Recovery is tested only where
+// it would give an offset of kSpanShows standard errors.
 inline constexpr int kLeastSpanSamples = 24;
 inline constexpr double kSpanEdge = 1.5;
 inline constexpr double kSpanShows = 4;
@@ -300,8 +308,9 @@ inline constexpr double kRepairScore = 0.5;
 // The sample score is calm below this. A process alert clears after kAssetCalm such samples.
 inline constexpr double kCalmScore = 0.9;
 inline constexpr int kAssetCalm = 20;
-inline constexpr int kCalmSetback = 5;  // the calm that one sample past the limit undoes
-// An advisory that came on gradually takes this long, so that a daily cycle across the limit is one.
+inline constexpr int kCalmSetback = 5;  // taken off that count by each sample past the limit
+// An advisory that began gradually takes this long to clear, so that a daily cycle across the limit is one
+// alert.
 inline constexpr int kGradualCalm = 200;
 // An alert that comes back within this long stays open after its next recovery, for kLingerFactor times the
 // interval, and for kBriefLinger at least.
@@ -316,25 +325,25 @@ inline constexpr int kBriefLinger = 64;
 // any that training saw. Zero, as in a stop, is always possible.
 inline constexpr double kImpossibleSpans = 100;
 inline constexpr double kImpossibleFactor = 10;
-// Usable readings that end a data fault, and the number that each missing one takes back.
+// The usable readings that end a data fault, and how many each missing reading takes off that count.
 inline constexpr int kGoodToClear = 5;
 inline constexpr int kDropSetback = 2;
 // Faults that begin this close together are one alert.
 inline constexpr int kSameOnset = 2;
-// A constant that has moved so often is no set-point.
+// A constant that has moved this often is not a set-point.
 inline constexpr int kMovesToWarn = 4;
-// A sensor that spent kDwellingShare of training in holds of kDwell samples or more, at several values, has
-// no limit on holding still. If it repeated kStepwiseShare of its readings, it moves only in steps.
+// A sensor has no stuck limit if it spent kDwellingShare of training in constant runs of kDwell samples or
+// more, at several values. If it repeated kStepwiseShare of its readings, it moves only in steps.
 inline constexpr int kDwell = 24;
 inline constexpr double kDwellingShare = 0.1;
 inline constexpr double kStepwiseShare = 0.9;
-// A hold is no fault until it is this many times the longest of the recent ones.
+// A constant run is not a fault until it is this many times as long as the longest recent one.
 inline constexpr double kHoldMargin = 12;
-// A sensor that turns at fewer than this share of its moves is smooth. It may hold for as long as it would
-// take to move by kSmoothTravel standard deviations.
+// A sensor that reverses direction in fewer than this share of its moves is smooth. It may stay constant for
+// as long as it would usually take to move by kSmoothTravel standard deviations.
 inline constexpr double kSmoothTurns = 0.15;
 inline constexpr double kSmoothTravel = 0.5;
-// A reading within this share of the trained range from either end of it is at a stop, and may rest there.
+// A reading within this share of the trained range from either end is at an end stop, and may stay there.
 inline constexpr double kEndStop = 0.01;
 
 // ---- What a fit reports
@@ -343,15 +352,15 @@ inline constexpr double kEndStop = 0.01;
 inline constexpr double kSureShare = 1.2;
 // The limits of T² and SPE are at most this many times their closed forms, or their medians.
 inline constexpr double kMostTextbookLimit = 10;
-// A fit on so many rows gives a model charts of its own.
+// A fit on this many rows or more gives a model its own offset charts.
 inline constexpr int kRowsForCharts = 100;
 
 // ---- Adaptation
 
-// A sample is learnt from once so many after it have raised no warning.
+// A candidate model learns from a sample only once this many later samples have raised no warning.
 inline constexpr int kProbation = 128;
-// A candidate may promote itself while no sensor has shifted by more than this share of its limit in the
-// approved model, and no limit has become this many times as wide.
+// A candidate model is promoted automatically only if no sensor has shifted by more than kMostShift of its
+// limit in the approved model, and no limit is more than kMostWidening times as wide.
 inline constexpr double kMostShift = 0.5;
 inline constexpr double kMostWidening = 1.5;
 

@@ -8,16 +8,17 @@
 #include "core/alert/event.h"
 #include "core/diagnose/findings.h"
 
+// An alert, and the kinds of finding that it can report.
 namespace eigenwatch {
 
 // Readings that are stuck, missing or impossible.
 struct DataFault {
   Fault fault = Fault::kMissing;
   SensorSet sensors;
-  bool is_stale = false;  // what looks stuck is a value held over, from a sensor that no longer reports
+  bool is_stale = false;  // the value is carried forward: the sensor has stopped reporting
 };
 
-// The asset as a whole has changed: its relations, or only where it runs.
+// The asset as a whole has changed: either its relations, or only its operating point.
 struct AssetChange {
   bool is_regime = false;  // the effects are then how far sensors are outside their trained ranges
   std::vector<Effect> effects;
@@ -29,7 +30,7 @@ struct AssetChange {
   std::int64_t calm = 0;
 };
 
-// A tag that never moved in training does.
+// A tag that was constant in training has moved.
 struct ConstantMoved {
   std::size_t sensor = 0;
   std::int64_t moves = 0;
@@ -59,7 +60,7 @@ struct Alert {
   std::optional<SampleNumber> recovered;
   SampleNumber linger = 0;
 
-  // What its next event is to say. These last only until the end of the sample.
+  // The pending event, if any. These are valid only until the end of the sample.
   std::optional<Change> change;
   std::string reason;
 
@@ -75,7 +76,7 @@ struct Alert {
     return std::get_if<Kind>(&finding);
   }
 
-  // The sensors that it is about, likeliest first and without lookalikes.
+  // The sensors that the alert is about, likeliest first and without lookalikes.
   [[nodiscard]] SensorSet sensors() const;
 
   [[nodiscard]] Cause cause() const;
@@ -84,7 +85,7 @@ struct Alert {
     return as<SensorFault>() != nullptr || as<DataFault>() != nullptr;
   }
 
-  // Whether it holds its sensors to be faulty, so that the others' estimates do not use them.
+  // Whether the alert's sensors are excluded from the other sensors' estimates.
   [[nodiscard]] bool excludes() const {
     return is_active() &&
            (as<DataFault>() != nullptr || (as<SensorFault>() != nullptr && severity > Severity::kAdvisory));

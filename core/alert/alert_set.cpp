@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t kRecentIds = 64;
 
-// Ids are hashed from these, so they never change.
+// Alert ids are hashed from these names, so they must never change.
 std::string_view topic_of(const Alert& alert) {
   if (const auto* data = alert.as<DataFault>())
     return data->fault == Fault::kRange ? "impossible" : name_of(data->fault);
@@ -23,7 +23,8 @@ std::string_view topic_of(const Alert& alert) {
   return kTopics.at(alert.finding.index());
 }
 
-// People, not samples, decide what counts as soon after, so on a fast asset it takes more of them.
+// `count` samples or `count` seconds, whichever is longer: what operators see as a recurrence depends on
+// time.
 SampleNumber at_least_seconds(int count, Duration period) {
   return std::max<SampleNumber>(count, samples_in(std::chrono::seconds(count), period));
 }
@@ -35,7 +36,7 @@ SampleNumber linger_after(SampleNumber interval, SampleNumber linger, Duration p
 
 }  // namespace
 
-// What a later alert must share with this one to be its return.
+// The key that a later alert must share with this one to count as its recurrence.
 std::string AlertSet::subject_of(const Alert& alert) const {
   const SensorSet sensors = alert.as<AssetChange>() != nullptr ? SensorSet() : alert.sensors();
   return fmt::format("{} {}", alert.finding.index(),
@@ -76,7 +77,7 @@ Alert& AlertSet::raise(Finding finding, Severity severity, Time onset, SampleNum
     existing = &state_.alerts.emplace_back(std::move(fresh));
     has_changes_ = true;
   } else {
-    // A fault that is only back, before anyone was told that it had gone, is no news.
+    // No event is needed if the same fault returns before its recovery was published.
     const bool is_back = existing->recovered && subject_of(*existing) == subject_of(fresh);
     const bool is_news = !is_back || now - *existing->recovered >= tuning::kBriefLinger ||
                          existing->severity != severity || existing->cause() != fresh.cause();
@@ -125,7 +126,7 @@ void AlertSet::expire(SampleNumber now) {
 }
 
 void AlertSet::clear(Alert& alert, std::string reason) {
-  // Nobody has heard of one that was raised on this very sample.
+  // An alert raised on this same sample was never published, so it gets no event.
   if (alert.change == Change::kRaised) alert.id.clear();
   alert.change = Change::kCleared;
   alert.reason = std::move(reason);

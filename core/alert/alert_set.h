@@ -14,7 +14,7 @@ namespace eigenwatch {
 // References to alerts stay valid until finish_sample().
 class AlertSet {
  public:
-  // An alert that has cleared, so that its return is known for one.
+  // A cleared alert, remembered so that a recurrence is recognized.
   struct Cleared {
     std::string subject;
     SampleNumber recovered = 0;
@@ -23,7 +23,7 @@ class AlertSet {
 
   struct State {
     std::list<Alert> alerts;
-    std::vector<std::string> recent_ids;  // for telling apart alerts that would share one
+    std::vector<std::string> recent_ids;  // to keep ids unique
     std::vector<Cleared> cleared;
   };
 
@@ -46,35 +46,37 @@ class AlertSet {
     return found;
   }
 
-  // Raises a new alert, or with `existing`, gives that one a new diagnosis and makes it active again.
+  // Raises a new alert. With `existing`, gives that alert the new diagnosis instead, and makes it active
+  // again.
   Alert& raise(Finding finding, Severity severity, Time onset, SampleNumber now, Alert* existing = nullptr);
 
-  // Asks for an `updated` event.
+  // Queues an `updated` event.
   void update(Alert& alert);
   void set_severity(Alert& alert, Severity severity);
 
-  // Its fault has gone. It clears at once, unless it has been coming and going.
+  // Marks the alert's fault as gone. The alert clears on this sample, unless the fault has been intermittent.
   void recover(Alert& alert, SampleNumber now);
 
-  // With a `reason`, it ends for another cause than recovery.
+  // A `reason` replaces the summary, for an alert that ends for a cause other than recovery.
   void clear(Alert& alert, std::string reason = {});
 
-  // `fresh` explains `old`. If it was raised only on this sample it takes over the old one's id.
+  // Merges `old` into `fresh`, which explains it. If `fresh` was raised on this sample, it takes over the old
+  // id.
   void supersede(Alert& old, Alert& fresh);
 
-  // Clears the recovered alerts whose time is up.
+  // Clears the recovered alerts whose linger time has passed.
   void expire(SampleNumber now);
 
-  // Sensors that a person has taken out of service. They count as faulty, and raise nothing.
+  // Sets the sensors that are in maintenance or being rebaselined. They are excluded, and raise no alerts.
   void set_withdrawn(SensorSet sensors);
   [[nodiscard]] const SensorSet& withdrawn() const { return withdrawn_; }
   [[nodiscard]] bool is_withdrawn(std::size_t sensor) const { return contains(withdrawn_, sensor); }
 
-  // The related sensors that the offset charts leave out, and those that the sample score does.
+  // The sensors that are excluded from the offset charts, and those excluded from the sample score.
   [[nodiscard]] const SensorSet& faulty() const { return faulty_; }
   [[nodiscard]] const SensorSet& unscored() const { return unscored_; }
 
-  // Call after changing a finding in a way that alters those.
+  // Recomputes faulty() and unscored(). Call after changing a finding in a way that affects them.
   void refresh();
 
   // Counts the calls to refresh().
@@ -85,7 +87,7 @@ class AlertSet {
   // Call when the changes have been published.
   void finish_sample();
 
-  // Lets an alert stand, with no event.
+  // Adds an alert that is already open, without an event.
   void adopt(Alert alert);
 
   [[nodiscard]] const std::string& asset() const { return asset_; }

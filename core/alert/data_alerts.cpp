@@ -19,7 +19,7 @@ void follow(DataChecks& data, SampleNumber now, AlertSet& alerts, Alert& alert, 
   if (std::erase_if(fault.sensors, has_recovered) > 0) alerts.update(alert);
 }
 
-// A set-point that is changed is a notice. A constant that goes on moving is a warning until it settles.
+// A changed set-point is an advisory. A constant that keeps moving is a warning until it settles.
 void review_constant(const DataChecks& data, const History& history, const Sensor& about, std::size_t sensor,
                      AlertSet& alerts) {
   const SampleNumber now = history.now();
@@ -48,7 +48,8 @@ void report_data_fault(DataChecks& data, const History& history, AlertSet& alert
   data.mark_faulty(sensor);
   Alert* own = alerts.find<DataFault>(sensor);
   if (own != nullptr && own->is_active()) {
-    // A sensor that alternates between dead and absurd is one trouble, already told.
+    // A sensor that alternates between missing and impossible readings has one fault, which is already
+    // reported.
     DataFault& known = *own->as<DataFault>();
     if (known.sensors.size() > 1 || (known.fault == Fault::kStuck) == (fault == Fault::kStuck)) return;
     known = finding;
@@ -63,7 +64,7 @@ void report_data_fault(DataChecks& data, const History& history, AlertSet& alert
     known->sensors.push_back(sensor);
     return alerts.update(alert);
   }
-  // A disagreement that began with the hold was the first sign of it.
+  // A sensor alert raised since this fault began was its first sign, so that alert is reused.
   Alert* first_sign = alerts.find<SensorFault>(sensor);
   const bool was_this = first_sign != nullptr && first_sign->raised >= onset;
   alerts.raise(finding, Severity::kWarning, time_of(onset), now, was_this ? first_sign : own);
@@ -86,7 +87,7 @@ void review_data(DataChecks& data, const History& history, const PreparedMode& p
     } else if (record.missing >= sensor.missing_limit) {
       report_data_fault(data, history, alerts, Fault::kMissing, i, now + 1 - record.missing);
     } else if (data.is_stuck(i, prepared)) {
-      // A sensor that has been driven somewhere new may rest there.
+      // A sensor that an earlier fault has driven to a new value may rest there without being stuck.
       const Alert* driven = alerts.find<SensorFault>(i);
       const SampleNumber onset = now + 1 - data.still(i);
       const bool is_driven = driven != nullptr && driven->excludes() &&

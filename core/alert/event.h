@@ -12,6 +12,7 @@
 #include "core/reading.h"
 #include "core/time.h"
 
+// An event: the published record that an alert was raised, updated or cleared.
 namespace eigenwatch {
 
 struct Model;
@@ -34,7 +35,7 @@ enum class Severity { kAdvisory, kWarning, kCritical };
 template <>
 inline constexpr auto kNames<Severity> = std::to_array<std::string_view>({"advisory", "warning", "critical"});
 
-// All in the sensor's own units, at the event's time. NaN where unknown.
+// A sensor that an event names. Values are in its own units, at the event's time, and NaN where unknown.
 struct Suspect {
   std::string sensor;
   std::optional<Fault> fault;

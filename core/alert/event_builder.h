@@ -5,9 +5,10 @@
 #include "core/alert/alert_set.h"
 #include "core/diagnose/observations.h"
 
+// Builds the event for a change to an alert.
 namespace eigenwatch {
 
-// The occasion of the events that one sample or tick brings.
+// What all the events of one sample or tick have in common.
 struct EventContext {
   std::shared_ptr<const Model> model;
   Time time;

@@ -145,7 +145,8 @@ void follow(const Observations& seen, float score, const RelationsScore& misfit,
   }
 }
 
-// A sensor that fails as an upset ends would keep that alert standing, and hide under it.
+// Looks for a sensor that failed as a process upset ended. It would keep the process alert open, and be
+// hidden by it.
 void look_for_successor(const Observations& seen, Alert& warning, AlertSet& alerts) {
   if (seen.now() % tuning::kSuccessor != 0 || seen.now() - warning.raised < 2 * tuning::kSuccessor) return;
   const std::vector<SensorFault> faults =
@@ -168,14 +169,14 @@ void look_for_successor(const Observations& seen, Alert& warning, AlertSet& aler
             .is_scored = true},
            Severity::kWarning, alerts);
   } else if (warning.sensors() != SensorSet{fault.sensor}) {
-    // Without a step of its own it may be what the process left behind.
+    // Without a step of its own, the offset may be a lasting effect of the upset.
     warning.as<AssetChange>()->effects = {{fault.sensor, size}};
     alerts.update(warning);
   }
 }
 
-// Instruments fail one at a time. Whether one that is not `involved` has only just gone wrong, without a
-// proven step of its own.
+// Whether a sensor that is not `involved` has also just gone wrong, without a proven step of its own.
+// Instruments fail one at a time, so that points to the process.
 bool has_company(const Observations& seen, const SensorSet& involved, const AlertSet& alerts) {
   return std::ranges::any_of(alerts.all(), [&](const Alert& alert) {
     const auto* other = alert.as<SensorFault>();
@@ -192,8 +193,8 @@ bool may_be_extrapolation(const Observations& seen, const SensorFault& fault) {
          (outside != SensorSet{fault.sensor} || !seen.prepared().is_corroborated(fault.sensor));
 }
 
-// While the process is off, training no longer says what a sensor should read. But one that moves alone,
-// well after the process last did, is still at fault.
+// During a process fault, training no longer says what a sensor should read. But a sensor that moves alone,
+// well after the process last moved, is still at fault.
 bool is_own_fault(const OffsetChart* chart, const Diagnosis& diagnosis, const Alert& asset) {
   const AssetChange& change = *asset.as<AssetChange>();
   const SensorFault& fault = diagnosis.faults.front();
@@ -229,7 +230,7 @@ std::vector<SensorFault> ProcessAlerts::review(const Observations& seen, float s
 
   std::vector<SensorFault> faults = explain_score(seen, state_.since);
   if (!faults.empty() && may_be_extrapolation(seen, faults.front())) faults.clear();
-  // The jump chart is about to say whether it is a step, and so a warning.
+  // Wait for the jump chart, which is about to decide whether this is a step, and so a warning.
   if (!faults.empty() && is_jump_waiting) return {};
   if (faults.empty())
     open(seen, severity_of(seen, misfit, alerts), state_.since, misfit.rise > tuning::kAbruptRise, {},
@@ -244,7 +245,7 @@ void replace_if_explained(std::size_t sensor, const Rescoring& without_it, Sampl
   Alert* fresh = alerts.find<DataFault>(sensor);
   if (fresh == nullptr || !fresh->is_active()) fresh = alerts.find<SensorFault>(sensor);
   if (asset == nullptr || !asset->is_active() || fresh == nullptr || !fresh->change) return;
-  // Or an alert's id would pass to a sensor that it never named.
+  // An alert's id must not pass to a sensor that it never named.
   if (!contains(asset->sensors(), sensor)) return;
   if (without(asset->as<AssetChange>()->involved, sensor).empty() &&
       without_it.is_quiet_since(std::max(asset->raised, end - History::kDepth / 4)))
@@ -266,7 +267,7 @@ bool absorb(const Observations& seen, const OffsetChart* chart, const Diagnosis&
   }
   const SensorFault& first = diagnosis.faults.front();
   const bool are_sensors = diagnosis.verdict == Diagnosis::Verdict::kSensors;
-  if (are_sensors && first.fault == Fault::kStuck) return false;  // no process holds a reading still
+  if (are_sensors && first.fault == Fault::kStuck) return false;  // no process freezes a reading
 
   // Outside the trained range the relations bend, so only a change that outlasts the plant's own swings
   // counts.
@@ -280,7 +281,7 @@ bool absorb(const Observations& seen, const OffsetChart* chart, const Diagnosis&
   SensorSet involved;
   for (const SensorFault& fault : diagnosis.faults) involved.push_back(fault.sensor);
   if (is_disturbed) {
-    // A first look at a step may have taken it for the process.
+    // The first samples of a sensor's step may have been misdiagnosed as a process change.
     const SensorSet aside = united(seen.unscored, involved);
     const bool was_this = are_sensors && first.is_sharp && seen.now() - asset->raised < tuning::kSteady &&
                           Rescoring(seen.prepared(), seen.history, aside).is_quiet_since(first.onset);
@@ -290,7 +291,7 @@ bool absorb(const Observations& seen, const OffsetChart* chart, const Diagnosis&
     asset->confirmed = seen.now();
     if (asset->severity > Severity::kAdvisory) return true;
   } else if (are_sensors) {
-    // What the process moved earlier may stay where it was left.
+    // A sensor that the process moved earlier may keep that offset.
     const bool is_left_behind =
         !(first.is_proven && first.is_plain) && change != nullptr && contains(change->involved, first.sensor);
     if (!is_left_behind && (first.is_proven || (chart != nullptr && is_slow(seen, *chart, first)) ||

@@ -9,16 +9,16 @@
 
 namespace eigenwatch {
 
-// The one alert on the asset as a whole. It is an advisory while the sample score is past its limit or a
-// driver is outside its trained range, and a warning while the relations are clearly broken.
+// Manages the single alert on the asset as a whole. It is an advisory while the sample score is past its
+// limit or a driver is outside its trained range, and a warning while the relations are clearly broken.
 class ProcessAlerts {
  public:
   struct State {
-    double excess = 0;       // of the sample score, that no alert accounts for
-    SampleNumber since = 0;  // when that began
+    double excess = 0;       // CUSUM of the sample score's excess that no alert explains
+    SampleNumber since = 0;  // when the excess began
   };
 
-  // Puts a high sample score down to the asset, or else to the sensor faults that it returns.
+  // Attributes a high sample score either to the asset as a whole, or to the sensor faults that it returns.
   std::vector<SensorFault> review(const Observations& seen, float score, const RelationsScore& misfit,
                                   bool is_jump_waiting, AlertSet& alerts);
 
@@ -32,13 +32,13 @@ class ProcessAlerts {
   State state_;
 };
 
-// Whether the faults that a chart has found are the process's doing, in which case they join its alert.
-// There is no chart for a jump.
+// Returns whether the process caused the diagnosed faults, in which case they join the process alert. `chart`
+// is null for a jump or noise.
 bool absorb(const Observations& seen, const OffsetChart* chart, const Diagnosis& diagnosis,
             const RelationsScore& misfit, AlertSet& alerts);
 
-// Call when `sensor` has just been left out. If that has made the rest normal, its alert replaces the
-// asset's.
+// Call when `sensor` has just been excluded. If the other sensors are now normal, its alert replaces the
+// process alert.
 void replace_if_explained(std::size_t sensor, const Rescoring& without_it, SampleNumber end,
                           AlertSet& alerts);
 

@@ -11,7 +11,7 @@
 namespace eigenwatch {
 namespace {
 
-// Returns whether the alert is one of a span error from now on.
+// Returns whether the fault is now diagnosed as a span error.
 bool look_for_span_error(const Observations& seen, Alert& alert, SensorFault& fault, AlertSet& alerts) {
   if (!is_offset(fault.fault)) return false;
   const bool is_news = !fault.span;
@@ -35,7 +35,7 @@ void review_if_due(const Observations& seen, Alert& alert, SensorFault& fault, A
   if (look_for_span_error(seen, alert, fault, alerts)) return;
   if (fault.onset < seen.history.begin() + tuning::kFirstReview) return;
   SensorFault reviewed = review(seen, fault);
-  if (reviewed.fault == Fault::kStuck) return;  // the data checks will say so
+  if (reviewed.fault == Fault::kStuck) return;  // the data checks will report it
   if (reviewed.sensor != fault.sensor && alerts.find<SensorFault>(reviewed.sensor) != nullptr) return;
   const bool is_news = reviewed.sensor != fault.sensor || reviewed.fault != fault.fault ||
                        reviewed.lookalikes.empty() != fault.lookalikes.empty();
@@ -46,7 +46,8 @@ void review_if_due(const Observations& seen, Alert& alert, SensorFault& fault, A
   alerts.update(alert);
 }
 
-// An offset from training overrules one the other way, whose baseline must itself have been off.
+// An offset from training overrules a known one of the opposite sign, whose baseline must itself have been
+// off.
 bool contradicts(const SensorFault& fault, const SensorFault& known) {
   return is_offset(fault.fault) && is_offset(known.fault) && fault.baseline.average.empty() &&
          fault.size * known.size < 0;
@@ -73,8 +74,8 @@ void accuse(const Observations& seen, SensorFault fault, Severity severity, Aler
                              ? (known.size * fault.size > 0 || std::abs(fault.size) < std::abs(known.size)) &&
                                    !fault.is_sharp && is_offset(fault.fault)
                              : !fault.is_proven;
-    // A small offset or some noise is what a large offset leaves, when measured from a later baseline.
-    // A step that has hardly grown is still that step.
+    // Measured from a later baseline, a large offset can look like a small one or like noise. And a step that
+    // has hardly grown is still the same step.
     const bool is_lesser =
         is_offset(known.fault) && existing->was_warning && !fault.is_proven &&
         std::abs(fault.size) <
@@ -91,7 +92,7 @@ void accuse(const Observations& seen, SensorFault fault, Severity severity, Aler
       return;
     }
     if (is_same && is_offset(known.fault) && existing->was_warning) {
-      // Only the way to measure it is new.
+      // The fault is the same, and only its baseline is new.
       const SampleNumber raised = existing->raised;
       fault.lookalikes = known.lookalikes;
       alerts.raise(std::move(fault), severity, existing->onset, seen.now(), existing);
@@ -99,7 +100,7 @@ void accuse(const Observations& seen, SensorFault fault, Severity severity, Aler
       return;
     }
   }
-  // An advisory on a sensor that cannot be told from this one was the first sign of the same fault.
+  // An advisory on a lookalike of this sensor was the first sign of the same fault.
   for (Alert& alert : alerts.all()) {
     const auto* known = alert.as<SensorFault>();
     if (existing != nullptr || known == nullptr || !alert.is_active() || alert.excludes()) continue;
@@ -123,7 +124,7 @@ bool follow_step(const Observations& seen, const SensorFault& step, AlertSet& al
   if (is_repair(seen, step, fault)) {
     alerts.recover(*alert, seen.now());
   } else if (is_offset(fault.fault) && fault.is_sharp && alert->was_warning) {
-    // The same fault, made worse or partly mended.
+    // The same fault has become worse, or was partly repaired.
     fault.size = offset_since(seen, step.onset, fault);
     fault.onset = step.onset;
     fault.calm = 0;
@@ -160,7 +161,7 @@ void follow_sensors(const Observations& seen, OffsetChart& chart, AlertSet& aler
     if (chart.kind() != Chart::kShift) continue;
     if (!is_offset(fault->fault) && seen.noise.score(fault->sensor) > 1)
       alerts.set_severity(alert, Severity::kWarning);
-    // The charts that can confirm it have a new window only now and then.
+    // The charts that can confirm the fault complete a window only now and then, so allow for that interval.
     const Chart slowest = fault->fault == Fault::kDrift ? Chart::kDrift : Chart::kLevel;
     const OffsetChart& judge = judge_of(seen, fault->baseline);
     const SampleNumber interval =
@@ -168,7 +169,7 @@ void follow_sensors(const Observations& seen, OffsetChart& chart, AlertSet& aler
             ? tuning::kLocalCalm
             : std::max(seen.charts.find(slowest)->model().window.block,
                        is_difference(judge.kind()) ? 0 : judge.model().window.block);
-    // Nor can they after an outage, until their windows have filled.
+    // After an outage they cannot confirm it until their windows have filled.
     if (seen.now() - alert.confirmed > tuning::kLapse + interval &&
         seen.charts.find(Chart::kLevel)->filter().is_full())
       alerts.set_severity(alert, Severity::kAdvisory);

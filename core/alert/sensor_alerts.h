@@ -3,13 +3,13 @@
 #include "core/alert/alert_set.h"
 #include "core/diagnose/observations.h"
 
-// When an alert on one sensor is raised, escalated, let lapse to an advisory, and cleared.
+// The rules for raising, escalating, downgrading and clearing an alert on one sensor.
 namespace eigenwatch {
 
-// Raises the fault, or gives the sensor's open alert this diagnosis.
+// Raises an alert for the fault, or gives the sensor's open alert this diagnosis.
 void accuse(const Observations& seen, SensorFault fault, Severity severity, AlertSet& alerts);
 
-// Takes a step of a sensor that is under an alert. Returns false if it is a new fault.
+// Applies a step to the sensor's open alert. Returns false if the step is a new fault.
 bool follow_step(const Observations& seen, const SensorFault& step, AlertSet& alerts);
 
 // Call with each chart that has a new window.

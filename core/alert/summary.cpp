@@ -32,7 +32,7 @@ class Summary {
     if (is_over()) return fmt::format("{} agrees with the other sensors again.", names());
     const Suspect& first = event_.suspects.front();
     std::string text = fmt::format("{} {}, since {}.", names(), complaint(fault), onset());
-    // One sample that happens to agree would only confuse.
+    // Quote the present reading only if it shows the fault: one that happens to agree would confuse.
     const double now = first.reading - first.estimate;
     if (std::abs(now) > first.uncertainty && (!is_offset(fault.fault) || now / fault.size > 0.5)) {
       text += fmt::format(" It now reads {}; {}.", format_reading(first.reading, first.uncertainty / 2),

@@ -7,7 +7,7 @@
 
 namespace eigenwatch {
 
-// Alerts on when samples come: not at all, or too slowly for the model.
+// Alerts on the timing of samples: a silence, or input that is too slow for the model.
 class TimingAlerts {
  public:
   struct State {
@@ -17,15 +17,15 @@ class TimingAlerts {
     bool is_gap_excused = false;  // the present silence is reported elsewhere
   };
 
-  // How a sample stands to the one before it.
+  // How a sample's time relates to the previous sample's.
   enum class Arrival {
     kFollows,
-    kAfterGap,      // too late to be predicted by it
-    kAfterLongGap,  // so late that the earlier ones are no evidence
+    kAfterGap,      // too late to be predicted from the previous sample
+    kAfterLongGap,  // so late that earlier samples no longer count as evidence
   };
 
-  // Raises the silence alert if `quiet` is past the limit, and returns its time. That is the last sample's
-  // plus the limit, whether a live tick or a later sample brings the news, so that both give the same event.
+  // Raises the silence alert if `quiet` is past the limit, and returns the event's time. That is always the
+  // last sample's time plus the limit, so that a live tick and a later sample give the same event.
   std::optional<Time> check_silence(Duration quiet, Duration limit, SampleNumber now, AlertSet& alerts) const;
 
   Arrival arrive(Time time, Duration period, SampleNumber now, AlertSet& alerts);

@@ -11,7 +11,7 @@
 namespace eigenwatch {
 namespace {
 
-constexpr int kTimesToBelieve = 8;  // in order, before a clock that was set back is believed
+constexpr int kTimesToBelieve = 8;  // consecutive times that confirm a clock set back
 constexpr int kTimesToBelieveLeap = 3;
 constexpr std::size_t kRemembered = 8192;
 constexpr int kShortStepsToResample = 3;  // fewer samples than it takes to raise an alert
@@ -194,7 +194,7 @@ void Aligner::accept(const Readings& readings) {
   state_.newest = std::max(time, state_.newest.value_or(time));
   state_.stamp = std::max(state_.stamp, time);
   if (has_all && !joins && !state_.grid) {
-    // There is nothing to put together.
+    // A complete row needs no merging.
     std::ranges::copy(values, state_.last.begin());
     state_.all_heard = time;
     state_.open = state_.sparse = false;
@@ -208,7 +208,7 @@ void Aligner::emit(Time time) {
   state_.sparse = false;
   for (std::size_t i = 0; i < values_.size(); ++i) {
     Tag& tag = state_.tags[i];
-    // The mean of a switch or a mode number is no value that it can have.
+    // Switches and mode numbers are not averaged, as their mean is not a valid value.
     const bool averaged =
         tag.usable > 0 && options_.resampling == Resampling::kMean && options_.ageless[i] == 0;
     values_[i] = averaged ? tag.mean : state_.last[i];

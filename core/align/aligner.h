@@ -19,14 +19,14 @@ struct AlignOptions {
   Resampling resampling = Resampling::kMean;
   bool on_grid = false;  // resample from the start, not only once readings prove faster than the period
   std::optional<Duration> fast_step;   // samples closer than this are faster; by default 3/5 of the period
-  bool trusts_order = false;           // nothing is late: an older time is the clock set back
-  Duration max_age{};                  // how long a value stands in for a tag that does not report
+  bool trusts_order = false;           // no reading is late: an older time means that the clock was set back
+  Duration max_age{};                  // how long a tag's last value is carried forward
   Duration longest_fill{};             // a longer pause is a gap, not a run of unchanged samples
   std::vector<std::uint8_t> optional;  // 1 for tags that no sample waits for
-  std::vector<std::uint8_t> ageless;   // 1 for tags whose last value never grows old
+  std::vector<std::uint8_t> ageless;   // 1 for tags whose last value is carried forward for ever
 };
 
-// What a user may set about alignment. What is absent follows from the period.
+// The alignment settings that a user may give. The defaults depend on the period.
 struct AlignLimits {
   std::optional<Duration> max_age;
   std::optional<Duration> silence;
@@ -69,7 +69,7 @@ class Aligner {
   struct State {
     std::vector<Tag> tags;
     std::vector<double> last;       // each tag's value
-    std::optional<Time> all_heard;  // the last time that every tag was, which their own times leave out
+    std::optional<Time> all_heard;  // when all tags last came together; Tag::last_time omits this
     std::size_t awaited = 0;        // tags that the open sample still lacks
     std::optional<Time> newest;
     std::optional<Time> opened;  // the first reading of the latest sample
@@ -77,8 +77,8 @@ class Aligner {
     Time stamp;  // of the open sample
     bool open = false;
     bool grid = false;
-    bool sparse = false;  // whether the last sample had values held over
-    int pace = 0;         // steps in a row that suggest the other way of sampling
+    bool sparse = false;  // whether the last sample had values carried forward
+    int pace = 0;         // consecutive steps that suggest switching resampling on or off
     int restarts = 0;     // samples yet to be marked as restarting
     std::vector<PendingReadings> pending;
     int pending_times = 0;
@@ -94,7 +94,7 @@ class Aligner {
   // Gives up waiting for the rest of a sample.
   void flush();
 
-  // At the end of the input: also settles what was held back as possibly late.
+  // Call at the end of the input. Also resolves the readings that were deferred as possibly late.
   void finish();
 
   [[nodiscard]] const State& state() const { return state_; }

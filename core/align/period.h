@@ -14,7 +14,8 @@ inline Duration period_of_series(std::vector<Duration> steps) {
   return std::clamp(median(std::move(steps)), Duration::zero(), kLongestDuration);
 }
 
-// The period of an asset whose tags have these periods: that of the faster ones, but not of the odd fastest.
+// The period of an asset whose tags have these periods. It follows the faster tags, but ignores a few very
+// fast ones.
 inline Duration period_of_asset(std::vector<Duration> tag_periods) { return quantile(tag_periods, 0.2); }
 
 }  // namespace eigenwatch

@@ -11,8 +11,8 @@ namespace eigenwatch {
 struct Sample {
   Time time;
   std::span<const double> values;
-  std::span<const std::uint8_t> carried;  // 1 where a value is held over from earlier; empty if none is
-  bool restarts = false;                  // the samples before it were made another way, and are no evidence
+  std::span<const std::uint8_t> carried;  // 1 where a value is carried forward; empty if none is
+  bool restarts = false;  // earlier samples were made another way, so do not count as evidence
 };
 
 }  // namespace eigenwatch

@@ -9,7 +9,7 @@
 namespace eigenwatch {
 namespace {
 
-// A spike also disturbs the changes that follow it, which are no further jumps.
+// A spike also disturbs this many following changes, which must not count as further jumps.
 constexpr int kAfterSpike = 2;
 
 }  // namespace
@@ -28,7 +28,8 @@ ChartBank::ChartBank(const PreparedMode& prepared)
   state_.last = pair_ = work_;
 }
 
-// Windows go on across a stop, a gap or a spell in another mode, unless it outlasts them.
+// Windows continue across a stop, a gap or a time in another mode, unless the pause is longer than the
+// window.
 void ChartBank::skip_pause(Time time) {
   const Duration period = prepared_.model.period;
   const Duration step = elapsed(state_.last_time.value_or(time), time);

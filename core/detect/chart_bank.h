@@ -9,8 +9,8 @@
 
 namespace eigenwatch {
 
-// How much wider the limits on averages are at this time than when the model was new. Where it has no period,
-// its age is the number of samples `watched`.
+// The factor by which the model's age has widened the limits on averages. For a model without a period, the
+// age is the number of samples `watched`.
 float ageing(const Model& model, std::optional<Time> time, SampleNumber watched);
 
 // One mode's offset charts, fed with the samples that the asset spends in that mode.
@@ -20,8 +20,8 @@ class ChartBank {
     std::vector<OffsetChart::State> charts;
     std::optional<Time> last_time;
     Floats last;              // the last sample, as the charts got it
-    bool has_half = false;    // they take two at a time
-    std::size_t outlier = 0;  // a sensor whose jump is kept from the charts until it proves to be no spike
+    bool has_half = false;    // the charts take samples in pairs, and one is waiting
+    std::size_t outlier = 0;  // a sensor whose jump is withheld while it may be a spike
     int outlier_samples = 0;
     std::size_t region = 0;
   };
@@ -32,8 +32,8 @@ class ChartBank {
     const float* standardized = nullptr;
     bool is_complete = true;  // has no NaN
     std::optional<std::size_t> jumped;
-    bool is_vigilant = false;  // asks for the instant chart too
-    bool is_normal = true;     // so the charts may learn from it
+    bool is_vigilant = false;  // the instant chart is evaluated only if this is set
+    bool is_normal = true;     // whether the charts may learn from the sample
   };
 
   // The mode must outlive this.
@@ -45,11 +45,11 @@ class ChartBank {
 
   void restart();
 
-  // The sensor's readings before this sample are no evidence, in the charts whose windows are short enough
-  // for `length` samples to matter.
+  // Discards the sensor's readings before this sample as evidence, in the charts whose windows are short
+  // enough for `length` samples to matter.
   void distrust(std::size_t sensor, SampleNumber before, SampleNumber length = SampleNumber{1} << 40);
 
-  // Null if the model has none. Of the local charts, it is that of the present region.
+  // Null if the model has no such chart. For kLocal, returns the chart of the present region.
   [[nodiscard]] OffsetChart* find(Chart kind);
 
   [[nodiscard]] float ageing() const {
@@ -61,7 +61,8 @@ class ChartBank {
   // Throws an Error if `saved` is of another model.
   void restore(State saved);
 
-  // Goes on from the windows of another model's bank, whose samples were `shift` less in this one's units.
+  // Continues from the windows of another model's bank. `shift` converts its standardized samples to this
+  // model's.
   void take_over(const ChartBank& other, const Floats& shift);
 
  private:
@@ -78,7 +79,7 @@ class ChartBank {
   Floats pair_;
   std::vector<OffsetChart*> evaluated_;
   SampleNumber newest_ = 0;
-  State state_;  // but for the charts' own
+  State state_;  // except for the charts' own state
 };
 
 }  // namespace eigenwatch

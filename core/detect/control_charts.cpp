@@ -11,8 +11,8 @@ namespace {
 
 constexpr float kUnbounded = std::numeric_limits<float>::max();
 
-// The bound for a sensor that has lost all its relatives. What they used to explain may be slow, and then
-// averaging gains nothing. Changes are white whoever is absent.
+// The bound for a sensor whose related sensors are all absent. What they used to explain may be slow, and
+// then averaging gains nothing. Changes are white noise whichever sensors are absent.
 Vector lone_bound(const Limits& limits, std::size_t c) {
   const Channel& channel = kSensorChannels[c];
   const auto& [centre, bound] = limits.sensor[c];

@@ -23,20 +23,20 @@ struct Evidence {
 // 1 for each sensor that is checked against the others, else 0.
 Floats checked_sensors(const std::vector<Sensor>& sensors);
 
-// Widens the limits of the sensors that lose a relative for good, as scoring does while one is absent.
+// Widens the limits of sensors when a related one is retired, as scoring does while one is absent.
 void widen_for_loss(const Views& before, const Views& after, Limits& limits);
 
-// A mode's limits, ready for scoring. Immutable.
+// The EWMA control charts behind the sample score, with one mode's limits. Immutable.
 class ControlCharts {
  public:
-  // Calibration wants the averages as they are. In service they are `capped`, so that no single sample
-  // fills one and none stays over its limit long after the fault has gone.
+  // Calibration needs the uncapped averages. In service they are `capped`, so that no single sample fills one
+  // and none stays over its limit long after the fault has gone.
   ControlCharts(const Limits& limits, std::size_t related_sensors, bool capped);
   ControlCharts(ControlCharts&&) = default;
   ControlCharts(const ControlCharts&) = delete;
 
   // Adds a sample's residuals to the evidence and returns the score: the largest channel, where 1 is the
-  // limit. Only the sensors with 1 in `counted` speak for it.
+  // limit. Only the sensors with 1 in `counted` contribute to the score.
   float weigh(const ViewResiduals& residuals, const float* counted, Evidence& evidence) const;
 
  private:
@@ -57,7 +57,7 @@ class ControlCharts {
 
   std::array<Floats, kViews> clip_;
   std::array<SensorChannel, kSensorChannels.size()> sensor_;
-  std::array<kernels::Average, kSensorChannels.size()> averages_{};  // which point into those
+  std::array<kernels::Average, kSensorChannels.size()> averages_{};  // point into `sensor_` and `clip_`
   std::array<AssetChannel, kAssetChannels.size()> asset_{};
   bool capped_;
 };

@@ -26,7 +26,7 @@ bool is_trained_stop(std::size_t index, double value, const PreparedMode& prepar
          std::abs(value - sensor.highest) < margin;
 }
 
-// How long the sensor may go on holding a value that it has held for `still` samples.
+// The stuck limit, in samples, for a sensor that has repeated `value` for `still` samples.
 double hold_limit(std::size_t index, double value, std::int64_t still, const PreparedMode& prepared,
                   const History& history) {
   const Sensor& sensor = prepared.model.sensors[index];
@@ -98,7 +98,7 @@ void DataChecks::take(const Sample& sample, const PreparedMode& prepared, const 
   std::ranges::copy(sample.values, readings_.begin());
   if (!sample.carried.empty() || !carried_.empty())
     carried_.assign(sample.carried.begin(), sample.carried.end());
-  // Only the sensors with a full count of good readings have nothing else to keep up.
+  // A sensor can take the fast path only if its count of good readings is full.
   const kernels::Routine routine{
       .offset = offsets_.data(),
       .lowest = routine_lowest_.data(),
@@ -133,7 +133,7 @@ void DataChecks::take_unusual(std::size_t i, const PreparedMode& prepared, const
   if (value != state_.last[i]) {
     state_.last[i] = value;
     state_.still[i] = 1;
-  } else if (!is_carried(i)) {  // a tag that reports by exception is only steady
+  } else if (!is_carried(i)) {  // a value carried forward is not a repeat
     if (++state_.still[i] == prepared.still_limits[i])
       record.hold_limit = hold_limit(i, value, still(i), prepared, history);
   }

@@ -14,18 +14,18 @@ namespace eigenwatch {
 // The checks that need no relations: which readings are missing, impossible or stuck.
 class DataChecks {
  public:
-  // What few readings change.
+  // The part of a sensor's state that only unusual readings change.
   struct Record {
     std::int64_t missing = 0;  // in a row
     bool impossible = false;
-    double hold_limit = 0;  // of its present hold, once that has been looked at
+    double hold_limit = 0;  // the stuck limit for the present constant run, once computed
   };
 
-  // What every reading changes is in arrays of doubles, for the kernels.
+  // The state that every reading changes is kept in arrays of doubles, for the vector kernels.
   struct State {
     std::vector<double> last;
     std::vector<double> still;  // readings in a row with that value
-    std::vector<double> good;   // usable readings since its last fault, until they are enough for anything
+    std::vector<double> good;   // usable readings since its last fault, until it has recovered
     std::vector<Record> records;
   };
 
@@ -34,7 +34,7 @@ class DataChecks {
 
   void take(const Sample& sample, const PreparedMode& prepared, const History& history);
 
-  // Of the last sample: as it came, and less the offsets with NaN where unusable.
+  // The last sample's raw readings, and the same less their offsets, with NaN where unusable.
   [[nodiscard]] const std::vector<double>& readings() const { return readings_; }
   [[nodiscard]] const std::vector<double>& clean() const { return clean_; }
   [[nodiscard]] bool is_complete() const { return is_complete_; }
@@ -51,7 +51,7 @@ class DataChecks {
   }
   [[nodiscard]] bool is_stuck(std::size_t sensor, const PreparedMode& prepared) const;
 
-  // Whether it reads a value at which it may rest for any time.
+  // Whether the sensor reads a value at which it may stay for any time, such as an end stop.
   [[nodiscard]] bool is_at_stop(std::size_t sensor, const PreparedMode& prepared) const;
 
   // Starts the count of good readings that has_recovered() waits for.
@@ -73,7 +73,7 @@ class DataChecks {
 
   const Model* model_;
   std::vector<double> offsets_;
-  std::vector<double> routine_lowest_;  // the trained range; empty where every reading needs a look
+  std::vector<double> routine_lowest_;  // the trained range; empty if no reading is routine
   std::vector<double> routine_highest_;
   State state_;
   std::vector<double> readings_;
@@ -87,7 +87,7 @@ class DataChecks {
 // The reading less its offset, or NaN if it is missing or impossible.
 double usable_value(const Sensor& sensor, double reading);
 
-// The reading that says whether the asset runs, or NaN if it has failed: that must not pass for a stop.
+// The reading for the running condition. NaN if the sensor has failed, which must not look like a stop.
 double running_reading(const Sensor& sensor, double reading);
 
 }  // namespace eigenwatch

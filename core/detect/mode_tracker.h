@@ -18,8 +18,8 @@ class ModeTracker {
   struct State {
     std::size_t current = 0;
     std::vector<double> lead;  // of each other mode over the current one
-    std::int64_t excused = 0;  // samples that a change of mode has taken so far
-    std::int64_t settled = 0;  // samples since the last excused one
+    std::int64_t excused = 0;  // samples that the present change of mode has taken
+    std::int64_t settled = 0;  // samples since the last one that was between modes
     bool arriving = false;
   };
 
@@ -33,8 +33,8 @@ class ModeTracker {
 
   void switch_to(std::size_t mode);
 
-  // Weighs a sample that scores past the limit under every mode, and moves to one that fits clearly better.
-  // Returns whether the sample lies on the way from the mode that it was in to another.
+  // Compares the modes on a sample whose score is past the limit, and switches to one that fits clearly
+  // better. Returns whether the sample lies on the way from the previous mode to another.
   bool choose(std::span<const double> sample, const SensorSet& excluded);
 
   // Whether the asset is between two modes, where no limits apply. That lasts no longer than it did in

@@ -6,8 +6,8 @@
 
 namespace eigenwatch {
 
-// Watches how much each sensor's readings jitter from one sample to the next, against its own habit and
-// against the other sensors: a restless plant makes them all jitter.
+// Tracks how much each sensor's readings jitter from one sample to the next. It compares that with the
+// sensor's usual jitter and with the other sensors, because an unsteady plant makes them all jitter.
 class NoiseChart {
  public:
   struct State {
@@ -19,10 +19,10 @@ class NoiseChart {
 
   explicit NoiseChart(const PreparedMode& prepared);
 
-  // Call with each sample scored. Returns whether the scores are new.
+  // Call once each sample is scored. Returns whether the noise scores were updated.
   bool add(const SampleScorer& scorer);
 
-  // Of the last sample: its change residuals over their Student scales, or 0 where it had none.
+  // The last sample's change residuals over their Student scales, or 0 where it had none.
   [[nodiscard]] const Floats& sizes() const { return sizes_; }
 
   void forget(std::size_t sensor) { state_.recent[sensor] = state_.usual[sensor]; }
@@ -30,7 +30,7 @@ class NoiseChart {
   // 0 for the usual jitter, and 1 at the limit.
   [[nodiscard]] float score(std::size_t sensor) const;
 
-  // The sensor's usual jitter of late, as a multiple of that in training.
+  // The sensor's recent usual jitter, as a multiple of that in training.
   [[nodiscard]] float unrest(std::size_t sensor) const { return state_.usual[sensor] / trained_[sensor]; }
 
   // The trusted sensor that jitters most, if that is enough for an advisory.

@@ -15,22 +15,22 @@ class OffsetChart {
   struct State {
     WindowFilter::State filter;
     Floats variance;  // each residual's recent variance, as a multiple of the trained one
-    Floats pending;   // the next to enter it, kept back so that a fault does not widen its own limit
-    std::vector<SampleNumber> trusted_from;  // windows that begin earlier hold faulty readings
+    Floats pending;   // enters `variance` one step late, so that a fault does not widen its own limit
+    std::vector<SampleNumber> trusted_from;  // earlier windows contain faulty readings
     float widening = 1;
   };
 
   // Both must outlive this.
   OffsetChart(const ChartModel& model, const Views& views);
 
-  // See WindowFilter::add. Returns whether there is a new window to judge.
+  // See WindowFilter::add. Returns whether there is a new window to evaluate.
   bool add(const float* sum, int samples, SampleNumber first) {
     return filter_.add(sum, samples, first) && filter_.is_ready();
   }
   void restart() { filter_.restart(); }
   void rebase(const Floats& shift) { filter_.rebase(shift); }
 
-  // The sensor's readings before this sample are no evidence.
+  // Discards the sensor's readings before this sample as evidence.
   void distrust(std::size_t sensor, SampleNumber before);
 
   // Solves the newest window, without `faulty` sensors and those that are distrusted in it.
@@ -43,7 +43,7 @@ class OffsetChart {
   // Call right after evaluate().
   void learn_variance();
 
-  // Of the last evaluate().
+  // The results of the last evaluate().
   [[nodiscard]] const Floats& window() const { return window_; }
   [[nodiscard]] const SensorSet& excluded() const { return excluded_; }
   [[nodiscard]] float peak() const { return peak_; }  // the largest unscaled score, excluded sensors' too
@@ -56,7 +56,7 @@ class OffsetChart {
   void solve(const Floats& vector, const SensorSet& excluded);
   void solve(const Floats& vector, const Floats& reference, const SensorSet& excluded);
 
-  // The rest concerns the last solve.
+  // The functions below give the results of the last solve().
 
   // The trusted sensor whose failure would explain most.
   [[nodiscard]] std::optional<std::size_t> worst() const;

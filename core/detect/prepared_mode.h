@@ -7,7 +7,7 @@
 
 namespace eigenwatch {
 
-// One mode of a model, with everything worked out that scoring needs. Immutable.
+// One mode of a model, with everything precomputed that scoring needs. Immutable.
 struct PreparedMode {
   // The model must outlive this.
   PreparedMode(const Model& source, std::size_t number);
@@ -21,22 +21,22 @@ struct PreparedMode {
   std::vector<ChartModel> charts;
   Floats checked;                    // 1 for each sensor that counts in the sample score
   double log_volume;                 // of the determinant of its covariance, in the sensors' own units
-  std::vector<double> still_limits;  // when a hold is first looked at; infinite for never
+  std::vector<double> still_limits;  // repeats after which a sensor is tested for sticking
 
   [[nodiscard]] std::size_t size() const { return views.size(); }
   [[nodiscard]] double unit(std::size_t sensor) const { return views.unit[static_cast<Index>(sensor)]; }
 
-  // How much wider a limit must be for resting on so few rows.
+  // The factor by which limits widen because training had few rows.
   [[nodiscard]] double few_rows() const;
 
   // The standard error of what all the others imply for a sensor, as a share of its own spread.
   [[nodiscard]] double unexplained(std::size_t sensor) const;
 
-  // Whether the others say much about what it should read.
+  // Whether the other sensors predict this one well.
   [[nodiscard]] bool is_corroborated(std::size_t sensor) const;
 
-  // Whether an offset, or one that came in a step, can be the sensor's own fault. Weather and load move as
-  // they please, but not in steps, and a set-point moves in nothing else.
+  // Whether an offset, or with `is_step` a step, can be reported as this sensor's fault. A driver such as
+  // weather or load moves freely, but not in steps. A set-point moves only in steps.
   [[nodiscard]] bool can_accuse(std::size_t sensor, bool is_step = false) const;
 };
 

@@ -56,7 +56,7 @@ void RelationsChart::learn(bool is_process_off) {
 RelationsScore RelationsChart::misfit(const PreparedMode& prepared) const {
   const float score = state_.recent / limit(prepared);
   const float rise = state_.recent_distance / state_.usual_distance;
-  // Seasons come slowly. Less of a misfit will do if it came with a sudden move.
+  // Seasons come slowly, so a smaller misfit is enough if it came with a sudden move.
   const auto sudden = static_cast<float>(std::min(rise / tuning::kSuddenRise, score / tuning::kSuddenMisfit));
   return {std::max(score, std::min(sudden, static_cast<float>(tuning::kCriticalProcess))), rise};
 }

@@ -6,13 +6,14 @@
 
 namespace eigenwatch {
 
+// How badly the sensors as a whole fit their relations.
 struct RelationsScore {
   float score = 0;  // 1 at the limit
-  float rise = 0;   // of the sensors' plain distance from training, as a multiple of what it has been of late
+  float rise = 0;   // the distance from training, as a multiple of its recent usual value
 };
 
-// Watches how badly the sensors as a whole fit their relations. One sensor cannot move it, and neither can
-// a plant that goes far along its relations, as in a new season.
+// Tracks how badly the sensors as a whole fit their relations. It does not respond to one sensor alone, nor
+// to a plant that moves far along its relations, as in a new season.
 class RelationsChart {
  public:
   struct State {
@@ -23,9 +24,9 @@ class RelationsChart {
     std::int64_t count = 0;  // of the samples behind `usual`
   };
 
-  static constexpr int kStride = 4;  // it needs to see only one sample in so many
+  static constexpr int kStride = 4;  // only one sample in this many is needed
 
-  // Call with the sample scored.
+  // Call once the sample is scored.
   void add(const SampleScorer& scorer);
 
   // Lets the usual misfit follow the recent one.

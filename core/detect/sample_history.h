@@ -10,7 +10,7 @@
 
 namespace eigenwatch {
 
-// The last samples, for a diagnosis to look back on.
+// A ring buffer of the most recent samples, for diagnosis.
 struct History {
   static constexpr SampleNumber kDepth = 256;
 
@@ -49,14 +49,14 @@ struct History {
     return times[slot(std::min(std::max(number, begin()), end - 1))];
   }
 
-  // The same, but counting back from the oldest by `period`, if there is one.
+  // Like time(number), but extrapolates back from the oldest sample by `period`, if there is one.
   [[nodiscard]] Time time(SampleNumber number, Duration period) const {
     const SampleNumber earlier = std::max<SampleNumber>(begin() - number, 0);
     const Time oldest = time(number);
     return samples_in(elapsed(Time::min(), oldest), period) > earlier ? oldest - earlier * period : oldest;
   }
 
-  // Returns the place for the new sample's values.
+  // Adds a sample, and returns its values for the caller to fill.
   std::span<double> push(Time time, bool follows_last) {
     const std::size_t at = slot(end++);
     times[at] = time;

@@ -74,7 +74,7 @@ PcaStatistics SampleScorer::pca_statistics(std::span<const double> sample) {
     for (std::size_t i = 0; i < sample.size(); ++i)
       complete_[i] = is_missing(sample[i]) ? estimate(i) : sample[i];
   }
-  // The relations no longer know these, but the components do.
+  // Retired sensors are no longer in the relations, but are still in the PCA.
   if (!retired_.empty()) prepared_->mode.pca.project(complete_, retired_, work_);
   return prepared_->mode.pca.statistics(complete_, work_);
 }

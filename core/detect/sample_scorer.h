@@ -22,7 +22,7 @@ class SampleScorer {
   // The score of the sensors that are not `excluded`. Evidence on those is kept, but does not count.
   float step(std::span<const double> sample, const SensorSet& excluded);
 
-  // Says that the next sample does not follow the last.
+  // Marks a gap before the next sample.
   void interrupt() { state_.lags = no_past_; }
   void forget(std::size_t sensor) { state_.evidence.forget(sensor); }
 
@@ -32,7 +32,7 @@ class SampleScorer {
   // Throws an Error if `saved` is of another width.
   void restore(State saved);
 
-  // The rest concerns the last step.
+  // The functions below give the results of the last step().
   [[nodiscard]] const float* standardized() const { return standardized_.data(); }
   [[nodiscard]] const Residuals& residuals(View view) const { return residuals_[view]; }
   [[nodiscard]] float residual(View view, std::size_t sensor) const;
@@ -51,7 +51,7 @@ class SampleScorer {
   // T² and SPE of the sample, with estimates for what is missing.
   PcaStatistics pca_statistics(std::span<const double> sample);
 
-  [[nodiscard]] const std::vector<double>& completed() const { return complete_; }  // as textbook() took it
+  [[nodiscard]] const std::vector<double>& completed() const { return complete_; }  // see pca_statistics()
 
   [[nodiscard]] const PreparedMode& prepared() const { return *prepared_; }
 

@@ -13,7 +13,8 @@
 namespace eigenwatch {
 namespace {
 
-// Holding still is unlikely in itself, and no residual shows it.
+// Among lookalikes, prefers one that has stopped changing. That is unlikely in itself, and no residual shows
+// it.
 std::size_t prefer_stuck(const Observations& seen, std::size_t sensor, const SensorSet& lookalikes) {
   const auto stuck = std::ranges::find_if(
       lookalikes, [&](std::size_t other) { return still_since(seen, other).has_value(); });
@@ -33,7 +34,7 @@ SensorFault describe(const Observations& seen, OffsetChart& chart, const Deviati
   fault.lookalikes = lookalikes;
   if (!is_offset(fault.fault)) return fault;
   const double offset = deviation.offset * seen.prepared().unit(sensor);
-  // The form has the whole of a step, which a window may hold only a part of.
+  // The fitted shape measures the whole of a step, while a window may contain only part of it.
   if (!(fault.size / offset > 1)) fault.size = offset;
   if (is_difference(chart.kind())) {
     fault.baseline = {chart.reference(), seen.prepared().index, seen.now() - chart.model().window.lag()};
@@ -52,8 +53,8 @@ SensorFault describe(const Observations& seen, OffsetChart& chart, const Deviati
 // The fault behind a deviation, unless the evidence falls short of one.
 std::optional<SensorFault> confirm(const Observations& seen, OffsetChart& chart, const Deviation& deviation,
                                    const SensorSet& aside) {
-  // Setting its neighbours aside leaves a sensor less excuse than it has, if all are only out of season. It
-  // must then have made a step, which is for the quick charts to find.
+  // If a season has moved all the sensors, setting some aside exaggerates this one's offset. So a sensor that
+  // is not far out with them included must have made a step, which only the fast charts can find.
   chart.solve(chart.window(), with(seen.excluded_from(chart), deviation.sensor));
   const bool is_brief = chart.kind() == Chart::kInstant;
   const bool needs_step = is_brief || std::abs(chart.score(deviation.sensor)) <= tuning::kAloneScore;
@@ -75,7 +76,7 @@ bool is_return(const Observations& seen, const Floats& before, const Floats& now
   const float earlier = level.offset(sensor);
   if (std::abs(level.score(sensor)) > tuning::kReturnScore && std::abs(after) < std::abs(earlier) / 2)
     return true;
-  // Or it has undone a drift that the history shows.
+  // It is also a return if it has undone a drift that the history shows.
   const SampleNumber oldest = seen.history.begin();
   if (seen.history.end - oldest < History::kDepth / 2 || std::abs(after) > std::abs(earlier)) return false;
   level.solve(seen.average(oldest, oldest + tuning::kBaseline), level.model().centre, aside);
@@ -96,7 +97,7 @@ Diagnosis diagnose(const Observations& seen, OffsetChart& chart) {
   const bool has_many = seen.prepared().views.related > tuning::kManySensors;
   if (chart.peak() < (has_many ? tuning::kAloneScore : tuning::kSetAsideScore)) return {};
   const SensorSet excluded = seen.excluded_from(chart);
-  // A few samples prove nothing but one sensor's plain step.
+  // A window of a few samples can prove only a clear step in one sensor.
   const bool is_brief = chart.kind() == Chart::kInstant;
   const Isolation isolation =
       isolate(chart, chart.window(), excluded,
@@ -108,7 +109,7 @@ Diagnosis diagnose(const Observations& seen, OffsetChart& chart) {
   for (const Deviation& deviation : isolation.deviations) {
     if (std::abs(chart.unscaled_score(deviation.sensor)) > 1) result.moving.push_back(deviation.sensor);
   }
-  // Several sensors moving at once are a season's or a load's doing more often than a fault's.
+  // When several sensors move at once, the cause is more often a season or the load than a fault.
   const bool is_far = std::abs(isolation.deviations.front().score) >= tuning::kTogetherScore;
   const bool may_be_fault = is_far || result.moving.size() < 2 || chart.kind() >= Chart::kDrift;
   std::optional<std::size_t> returned;
@@ -220,7 +221,7 @@ std::vector<SensorFault> explain_score(const Observations& seen, SampleNumber si
     if (!Rescoring(prepared, seen.history, aside, depth).is_quiet_since(since)) continue;
     const SensorSet lookalikes = lookalikes_of(candidate, chart, offsets, aside);
     const std::size_t sensor = prefer_stuck(seen, candidate, lookalikes);
-    // An offset that only the slow average shows is too faint for its form to tell it from noise.
+    // An offset that only the slow average shows is too faint for its shape to be told from noise.
     const float creep = seen.scorer.evidence().sensor[kCreepChannel][sensor];
     const bool is_faint = std::abs(creep) >= std::max(seen.scorer.evidence().against(sensor), 1.0F);
     SensorFault fault = describe(seen, sensor, aside, History::kDepth, is_faint ? creep : 0);
@@ -243,7 +244,7 @@ SensorFault review(const Observations& seen, const SensorFault& fault) {
     const Floats& reference = reference_of(seen, fault.baseline);
     const SensorSet excluded = with(seen.faulty, fault.sensor);
     const auto size = static_cast<float>(fault.size / seen.prepared().unit(fault.sensor));
-    // A fault that is ending fits no form. One that does not last from sample to sample may be noise.
+    // A fault that is ending fits no shape. One that does not last from sample to sample may be noise.
     if (seen.noise.score(fault.sensor) < 1 &&
         !seen.still_shows(*seen.charts.find(Chart::kShift), reference, excluded, fault.sensor, size))
       return fault;
@@ -252,13 +253,14 @@ SensorFault review(const Observations& seen, const SensorFault& fault) {
     const std::vector<SensorFault> weighed = weigh_pairs(seen, result);
     const auto own = std::ranges::find(weighed, fault.sensor, &SensorFault::sensor);
     if (own == weighed.end()) {
-      // The first of a better pair that has no alert yet takes this one. The charts find the second.
+      // The first sensor of a better pair that has no alert yet takes over this alert. The charts find the
+      // second.
       const SensorFault& instead = weighed[contains(seen.unscored, weighed.front().sensor) ? 1 : 0];
       return instead.lookalikes.empty() ? instead : fault;
     }
     if (own->lookalikes != result.lookalikes) return *own;
     if (!result.lookalikes.empty() && contains(fault.lookalikes, result.lookalikes.front())) {
-      // With the likeliest of them aside, this sensor may have nothing left to answer for.
+      // With the likeliest lookalike excluded, this sensor may turn out to be normal.
       const std::size_t other = result.lookalikes.front();
       const SensorSet instead = with(without(excluded, fault.sensor), other);
       SensorSet theirs = lookalikes_of(other, chart, offsets, instead);

@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::size_t kMostEffects = 5;
 
-// A change in many sensors leaves too few to measure against, so that many sets of them explain it equally
-// well. The least change that explains it is the part outside the retained components.
+// When many sensors change, too few are left to measure against, and many sets of them explain the change
+// equally well. The smallest change that explains it is the part outside the retained components.
 std::vector<Effect> broad_effects(const Observations& seen, const Floats& offsets, std::size_t most) {
   const PreparedMode& prepared = seen.prepared();
   const Pca& pca = prepared.mode.pca;

@@ -13,10 +13,10 @@ Estimate estimate_of(const Observations& seen, std::size_t sensor, const SensorF
   Estimate estimate{seen.scorer.estimate(sensor), 2 * seen.scorer.spread(sensor)};
   if (fault == nullptr) return estimate;
   const double corrected = seen.data.clean()[sensor] - fault->size;
-  // Where the others say little, its own reading less the offset says more.
+  // For a weakly related sensor, its own reading less the fault's offset is the better estimate.
   if (is_offset(fault->fault) && !prepared.is_corroborated(sensor) && !is_missing(corrected))
     return {corrected, estimate.uncertainty};
-  // A residual lingers, so where it stood before the fault still says something.
+  // Residuals are autocorrelated, so the residual just before the fault still improves the estimate.
   const auto age = static_cast<double>(std::max<SampleNumber>(seen.now() - fault->onset, 4));
   estimate.value +=
       fault->earlier_offset * std::pow(prepared.mode.profiles[sensor].persistence, age / kPersistenceLag);

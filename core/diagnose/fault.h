@@ -7,6 +7,7 @@
 
 namespace eigenwatch {
 
+// The kinds of sensor fault.
 enum class Fault { kBias, kDrift, kStuck, kNoise, kSpike, kRange, kMissing };
 template <>
 inline constexpr auto kNames<Fault> = std::to_array<std::string_view>({"bias", "drift", "stuck", "noise",

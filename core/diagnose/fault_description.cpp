@@ -9,7 +9,7 @@ namespace eigenwatch {
 
 std::optional<SampleNumber> still_since(const Observations& seen, std::size_t sensor) {
   const SensorProfile& profile = seen.prepared().mode.profiles[sensor];
-  // The data checks count further back than the history goes, but not a value that was carried over.
+  // The data checks count further back than the history goes, but do not count values carried forward.
   SampleNumber still = std::max<SampleNumber>(seen.data.still(sensor), 1);
   const double latest = seen.history.reading(seen.now(), sensor);
   while (seen.now() - still >= seen.history.begin() &&
@@ -32,7 +32,8 @@ SensorFault describe(const Observations& seen, std::size_t sensor, const SensorS
                     .earlier_offset = shape.baseline,
                     .is_sharp = shape.is_sharp || (shape.is_clear && !is_offset(shape.fault)),
                     .is_plain = shape.is_plain};
-  // An offset that is older than all that was looked at came on too slowly to be seen arriving.
+  // An offset that is older than the samples examined grew too slowly for its onset to be seen, so it is a
+  // drift.
   const bool is_old = shape.onset < tuning::kLeastBaseline || (!shape.is_clear && depth == History::kDepth);
   if (is_offset(fault.fault) && is_old && run.first() > seen.history.opening)
     fault = {.sensor = sensor,

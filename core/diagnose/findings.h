@@ -13,12 +13,12 @@
 // What a diagnosis can find. Sizes are in the sensors' own units.
 namespace eigenwatch {
 
-// Where the plant stood before a fault, from which the fault's offset is measured.
+// The plant's state before a fault, from which the fault's offset is measured.
 struct Baseline {
   Floats average;  // standardized; empty where the fault is measured from training
   std::size_t mode = 0;
   SampleNumber sample = 0;
-  Chart chart = Chart::kLevel;  // the one that judges it from training
+  Chart chart = Chart::kLevel;  // the chart that measures the fault from training
 };
 
 // An offset that grows with the true value, as from a wrong range or a worn element.

@@ -97,13 +97,13 @@ SensorSet lookalikes_of(std::size_t sensor, const Precision& precision, const Fl
   const SensorSet others = without(excluded, sensor);
   const Residuals residuals = solver.solve(vector.data(), others);
   const double evidence = square(residuals.standardized[sensor]);
-  // Relations that are a little off misplace a share of a large fault.
+  // Slightly inaccurate relations put a share of a large fault on other sensors.
   const double lead = tuning::kClearLead * square(spread) + tuning::kLeadShare * evidence;
   SensorSet result = worst_sensors(residuals, precision.size, with(excluded, sensor), kMostCandidates);
   std::erase_if(result, [&](std::size_t other) {
     return square(residuals.standardized[other]) <= std::max(evidence - lead, evidence / 2);
   });
-  // One that is as far out for a reason of its own is another fault.
+  // A sensor that is as far out for a reason of its own has a separate fault, and is not a lookalike.
   std::erase_if(result, [&](std::size_t other) {
     return square(solver.solve(vector.data(), with(others, other)).standardized[sensor]) > evidence / 2;
   });

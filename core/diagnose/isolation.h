@@ -6,8 +6,8 @@
 
 #include "core/detect/offset_chart.h"
 
-// Which sensors an offset belongs to. A fault smears over its neighbours' residuals, so the sensors at fault
-// are the fewest without which the rest are normal.
+// Fault isolation: finds which sensors an offset belongs to. A fault smears over its neighbours' residuals,
+// so the sensors at fault are the fewest without which the rest are normal.
 namespace eigenwatch {
 
 struct Deviation {
@@ -18,11 +18,11 @@ struct Deviation {
 
 struct Isolation {
   std::vector<Deviation> deviations;  // worst first
-  SensorSet set_aside;                // those, after the ones that were excluded already
+  SensorSet set_aside;                // the sensors already excluded, followed by those in `deviations`
   bool is_rest_normal = false;
 };
 
-// Any departure can be put down to enough sensors, so half of them must be left.
+// How many sensors may be set aside. Enough sensors can explain any deviation, so half of them must be left.
 std::size_t most_aside(const Views& views, const SensorSet& excluded, std::size_t most);
 
 // Sets the worst sensors aside one by one, up to `most`, while they have an unscaled score of `least_score`.
@@ -34,7 +34,8 @@ struct SensorPair {
   double left = HUGE_VAL;  // the distance of the rest, in twice the log-likelihood
 };
 
-// The two sensors that best explain a change: of the pairs that have a given one, and of those that do not.
+// The two sensors that best explain a change: among the pairs that include a given sensor, and among the
+// rest.
 struct BestPairs {
   SensorPair with;
   SensorPair without;
@@ -50,7 +51,7 @@ std::optional<BestPairs> best_pairs(std::size_t sensor, const Precision& precisi
 SensorSet lookalikes_of(std::size_t sensor, OffsetChart& chart, const Floats& vector,
                         const SensorSet& excluded);
 
-// The same under any relations, in which a healthy residual has this spread.
+// Like the overload above, but under any precision matrix, for which a healthy residual has this `spread`.
 SensorSet lookalikes_of(std::size_t sensor, const Precision& precision, const Floats& vector,
                         const SensorSet& excluded, double spread);
 

@@ -7,15 +7,16 @@
 
 namespace eigenwatch {
 
-// What a diagnosis may look at. It changes none of it: solving a chart uses only that chart's scratch space.
+// The monitor's state, as a diagnosis reads it. Nothing is changed: solving a chart uses only its scratch
+// space.
 struct Observations {
   const History& history;
   const DataChecks& data;
   const SampleScorer& scorer;
   const NoiseChart& noise;
   ChartBank& charts;
-  const SensorSet& faulty;    // left out of the charts
-  const SensorSet& unscored;  // left out of the sample score: those, and the ones with an advisory
+  const SensorSet& faulty;    // excluded from the charts
+  const SensorSet& unscored;  // excluded from the sample score: `faulty`, and some with an advisory
 
   [[nodiscard]] const PreparedMode& prepared() const { return scorer.prepared(); }
   [[nodiscard]] SampleNumber now() const { return history.now(); }

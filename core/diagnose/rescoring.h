@@ -12,7 +12,7 @@ namespace eigenwatch {
 // The last samples, scored again with some sensors left out.
 class Rescoring {
  public:
-  // It keeps the residuals of `traced`.
+  // Records the residuals of the `traced` sensor, for shape().
   Rescoring(const PreparedMode& prepared, const History& history, const SensorSet& excluded,
             SampleNumber depth = History::kDepth, std::optional<std::size_t> traced = std::nullopt);
 
@@ -23,11 +23,11 @@ class Rescoring {
   // Whether the scores from this sample on are normal.
   [[nodiscard]] bool is_quiet_since(SampleNumber since) const;
 
-  // The form of the traced sensor's departure, in its own units. `sign` is that of its offset, or 0 if it may
-  // be noise.
+  // The shape of the traced sensor's deviation, in its own units. `sign` is that of its offset, or 0 if it
+  // may be noise.
   [[nodiscard]] Shape shape(double sign) const;
 
-  // As it stands after the last sample.
+  // The scorer, in its state after the last sample.
   SampleScorer take_scorer() { return std::move(scorer_); }
 
  private:
@@ -35,7 +35,7 @@ class Rescoring {
   SampleNumber first_;
   std::optional<std::size_t> traced_;
   std::vector<float> scores_;
-  std::vector<float> level_;  // with unit variance in health
+  std::vector<float> level_;  // with unit variance for a healthy sensor
   std::vector<float> change_;
 };
 

@@ -5,7 +5,7 @@
 #include "core/diagnose/findings.h"
 #include "core/diagnose/observations.h"
 
-// Two sensors that fail together.
+// Diagnoses two sensors that fail together.
 namespace eigenwatch {
 
 // Steps in two sensors at once can look much like one in a third. Returns the two that explain this step

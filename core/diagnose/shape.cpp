@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kLeastAfter = 3;
 
-// A form, beginning at `onset`, fitted to a whitened series.
+// A step or a ramp, beginning at `onset`, fitted to a whitened series.
 struct Fit {
   bool ramp = false;
   std::size_t onset = 0;
@@ -30,7 +30,7 @@ struct Fit {
   }
 };
 
-// Neighbouring residuals are alike, and a least-squares fit needs each to be news.
+// Removes the autocorrelation of the residuals, because a least-squares fit needs independent errors.
 std::vector<double> whiten(const std::vector<double>& level, double memory) {
   std::vector<double> white(level.size());
   white[0] = (1 - memory) * level[0];
@@ -145,7 +145,7 @@ Shape classify(const Departure& departure) {
   const Fit ramp = best_fit(white, memory, true, departure.sign);
   const Fit& fit = ramp.gain > step.gain - tuning::kDriftEdge * (1 - square(memory)) ? ramp : step;
 
-  // Does the form stand out, given however much the sensor scatters now?
+  // Test whether the shape is significant against the sensor's present scatter.
   const std::size_t noise_onset = onset_of_noise(departure.change);
   std::vector<float> steps;
   for (std::size_t t = std::max<std::size_t>(noise_onset, 1); t < count; ++t)
@@ -170,7 +170,7 @@ Shape classify(const Departure& departure) {
   if (fit.onset > 0)
     shape.baseline = mean_of(level, fit.onset - std::min<std::size_t>(fit.onset, 4), fit.onset);
   shape.size = fit.ramp ? fit.amount * static_cast<double>(count - fit.onset) : fit.amount;
-  // An instrument's fault adds its form and nothing else, where a process leaves the residual restless.
+  // An instrument fault adds only its own shape, while a process change leaves the residual unsteady.
   double usual = 0;
   for (std::size_t t = 1; t < from; ++t)
     usual += square(white[t] - fit.intercept) / static_cast<double>(from - 1);

@@ -19,7 +19,7 @@ struct Measurement {
   double limit;  // the offset that would raise an alert by itself
 };
 
-// Solves the judge for the recent samples of `window`.
+// Solves the baseline's chart for the recent samples of `window`.
 OffsetChart& solve_since(const Observations& seen, const Baseline& baseline, const OffsetChart& window,
                          const SensorSet& excluded) {
   OffsetChart& judge = judge_of(seen, baseline);
@@ -53,7 +53,7 @@ bool is_plainly_off(const Observations& seen, std::size_t sensor) {
   return std::abs(now.offset) > now.limit;
 }
 
-// A sensor with few relatives gives no other sign that its offset has gone.
+// Whether the sensor has stepped back. For one with few related sensors, that is the only sign of recovery.
 bool has_stepped_back(const Observations& seen, OffsetChart& chart, const SensorFault& fault, double size) {
   if (chart.peak() < tuning::kRepairScore || chart.filter().begin() < fault.onset) return false;
   const SensorSet excluded = seen.excluded_from(chart);
@@ -97,8 +97,8 @@ FaultStatus follow_offset(const Observations& seen, OffsetChart& chart, SensorFa
   bool judges_recovery = false;
   const bool is_local = fault.baseline.chart == Chart::kLocal;
   if (kind >= Chart::kLevel) {
-    // Only a fault that these charts found is measured from training. They confirm others as they would raise
-    // them.
+    // Only a fault that these charts found is measured from training. They confirm any other fault by the
+    // same test with which they would raise it.
     chart.solve(chart.window(), seen.excluded_from(chart));
     const float score = std::copysign(1.0F, static_cast<float>(fault.size)) * chart.score(fault.sensor);
     if (kind == Chart::kLocal) {
@@ -110,13 +110,13 @@ FaultStatus follow_offset(const Observations& seen, OffsetChart& chart, SensorFa
              : fault.calm > tuning::kLocalCalm ? FaultStatus::kRecovered
                                                : FaultStatus::kUnclear;
     }
-    // Its baseline may itself have been off. A sensor that is back where training had it has recovered.
+    // The fault's baseline may itself have been off. A sensor that agrees with training again has recovered.
     const double size = std::abs(fault.size) / unit;
     if (kind == Chart::kLevel && chart.filter().begin() > fault.onset && !is_local &&
         size > chart.limit(fault.sensor) * chart.scale(fault.sensor) &&
         std::abs(chart.offset(fault.sensor)) < tuning::kGoneShare * chart.limit(fault.sensor))
       return FaultStatus::kRecovered;
-    // A step that is all still there needs no allowance for an unusual plant.
+    // A step that has kept its full size needs no allowance for an unusual plant.
     const double left = chart.offset(fault.sensor) * unit / fault.size;
     if (fault.is_sharp && fault.calm == 0 && std::abs(left - 1) < tuning::kGoneShare &&
         std::abs(chart.unscaled_score(fault.sensor)) > tuning::kStepRelease)

@@ -5,8 +5,8 @@
 #include "core/diagnose/findings.h"
 #include "core/diagnose/observations.h"
 
-// Following a fault for as long as it lasts. Its offset is measured from where the plant stood before it,
-// against what a healthy sensor could have done in the time since.
+// Tracks a fault for as long as it lasts. Its offset is measured from the plant's state before it, and
+// compared with how far a healthy sensor could have moved since.
 namespace eigenwatch {
 
 enum class FaultStatus {
@@ -15,14 +15,14 @@ enum class FaultStatus {
   kRecovered,
 };
 
-// Call with each chart that has a new window. Keeps the fault's size and its calm up to date.
+// Call with each chart that has a new window. Updates the fault's `size` and `calm`.
 FaultStatus follow(const Observations& seen, OffsetChart& chart, SensorFault& fault);
 
-// The same for a fault that only the sample score has seen, and that is too faint for the charts to follow.
+// Like follow(), for a fault that only the sample score has seen and that is too faint for the charts.
 FaultStatus follow_score(const Observations& seen, const OffsetChart& chart, SensorFault& fault);
 
-// The same for a span error. It shows neither fault nor repair while the plant is where its offset is small.
-// Once the readings no longer fit it, the fault is followed as an ordinary offset again.
+// Like follow(), for a span error. Neither the fault nor a repair shows while the plant is where its offset
+// is small. Once the readings no longer fit a span error, the fault is tracked as an ordinary offset again.
 FaultStatus follow_span(const Observations& seen, const OffsetChart& chart, SensorFault& fault);
 
 // Whether this step of the faulty sensor has taken its offset away.
@@ -34,7 +34,7 @@ double offset_since(const Observations& seen, SampleNumber first, const SensorFa
 // Whether any of these sensors still stands out from where it was at the baseline.
 bool stand_out(const Observations& seen, const Baseline& baseline, const std::vector<Effect>& effects);
 
-// The chart whose relations hold over the time since the baseline, and the vector that it compares with.
+// The chart whose relations apply over the time since the baseline, and the vector that it compares with.
 OffsetChart& judge_of(const Observations& seen, const Baseline& baseline);
 const Floats& reference_of(const Observations& seen, const Baseline& baseline);
 

@@ -12,13 +12,13 @@ namespace {
 
 constexpr float kLeastLikeness = 0.25F;
 constexpr float kClearLikeness = 0.5F;
-constexpr Index kAmpleRelatives = 2;  // a tag with so many clear ones needs no slower look
+constexpr Index kAmpleRelatives = 2;  // with this many clear relatives, a tag skips the slower scales
 constexpr double kShareOfClosest = 0.6;
 constexpr double kAmpleRows = 150;
 constexpr double kLeastIndependentRows = 30;
 
 constexpr Index kMostSharedCauses = 6;
-constexpr double kLeastReach = 0.25;  // of the tags, for a cause to be the plant's
+constexpr double kLeastReach = 0.25;  // share of the tags that a plant-wide cause must affect
 constexpr double kLeastTagsReached = 30;
 constexpr double kLeastLead = 1.5;  // of its variance over that of the next cause
 constexpr Index kLeastOwnCauses = 3;
@@ -52,11 +52,12 @@ void remove_shared_causes(Matrix& correlations, double rows) {
   // Taking a cause out makes tags that were unrelated seem opposed.
   rest = (correlations.array().abs() > 4 / std::sqrt(rows))
              .select(gain.asDiagonal() * rest * gain.asDiagonal(), 0);
-  // One that leaves its tags with no relatives was a large unit's own.
+  // A cause whose removal leaves its tags unrelated belonged to one large unit, so it is kept.
   if (count_related(rest) > kLeastShareLeft * count_related(correlations)) correlations = std::move(rest);
 }
 
-// The quickest scale links all tags. A slower one gives those that still lack relatives their closest.
+// The fastest time scale links all tags. A slower one links only tags that still lack relatives, to their
+// closest.
 void add_scale(const Matrix& correlations, double rows, bool is_quickest, Eigen::MatrixXf& affinity) {
   const Index tags = affinity.cols();
   const double error = 1 / std::sqrt(rows - 3);  // of Fisher's z
@@ -76,9 +77,8 @@ void add_scale(const Matrix& correlations, double rows, bool is_quickest, Eigen:
 
 }  // namespace
 
-// Noise hides slow relations from row to row, and longer means show them. They are also where units that
-// have nothing else in common share the weather, so a tag is judged by the quickest scales that give it
-// relatives.
+// Noise hides slow relations from row to row, and longer means show them. But in long means, units with
+// nothing else in common also share the weather. So each tag uses the fastest scales that give it relatives.
 Affinity affinity_of(const Sketch& sketch, Index tags, std::size_t threads) {
   Affinity affinity{Eigen::MatrixXf::Zero(tags, tags), Eigen::MatrixXf::Zero(tags, tags)};
   for (std::size_t scale = 0; scale < sketch.scales(); ++scale) {

@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t kMostScales = 5;
 constexpr Duration kLongestBlock = std::chrono::hours(6);  // over longer ones, everything follows the day
 
-// A tag that varies, and what is no reading of it.
+// A tag that varies, with its plausible range and its missing-value codes.
 struct VaryingTag {
   std::size_t tag = 0;
   PlausibleRange range;
@@ -87,11 +87,11 @@ void add_groups(const Eigen::MatrixXf& affinity, const std::vector<VaryingTag>& 
 
 Grouping group_tags(std::size_t tags, const SamplePass& pass, const GroupOptions& options) {
   if (tags > kMaxGroupedTags)
-    throw Error("there are {}, and at most {} can be grouped at once", count_of(tags, "tag"),
-                kMaxGroupedTags);
+    throw Error("there are {}, but at most {} can be grouped at once; leave some out with --ignore",
+                count_of(tags, "tag"), kMaxGroupedTags);
   TrainingSet sample = first_look(tags, pass, options.period);
   if (sample.rows() < static_cast<Index>(kLeastRowsToGroup)) {
-    throw Error("{} cannot show which tags move together; it takes {}, and better thousands",
+    throw Error("{} cannot show which tags move together; at least {} are needed, and thousands are better",
                 count_of(sample.rows(), "row"), kLeastRowsToGroup);
   }
   Grouping result;

@@ -7,6 +7,7 @@
 #include "core/names.h"
 #include "core/time.h"
 
+// Finds which of a plant's tags move together, and so belong to one asset.
 namespace eigenwatch {
 
 // Why a tag is in no group.
@@ -34,7 +35,7 @@ struct GroupOptions {
 // Gives every sample to the function, in order. It is called twice.
 using SamplePass = std::function<void(const std::function<void(Time, std::span<const double>)>&)>;
 
-// Finds which of a plant's tags move together. Throws an Error if the samples are too few to tell.
+// Throws an Error if there are too few samples.
 Grouping group_tags(std::size_t tags, const SamplePass& pass, const GroupOptions& options);
 
 }  // namespace eigenwatch

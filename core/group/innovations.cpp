@@ -12,8 +12,9 @@ namespace eigenwatch {
 namespace {
 
 constexpr Index kOwnPast = 6;
-constexpr double kLargestSurprise =
-    3;  // standard deviations, so that one trip of the whole plant links nothing
+// In standard deviations. Innovations are clipped to this, so that one plant-wide trip does not link all
+// tags.
+constexpr double kLargestSurprise = 3;
 constexpr std::size_t kLeastDays = 4;
 
 using RowList = std::vector<Index>;
@@ -66,7 +67,7 @@ Vector unforeseen(Vector readings, const RowList& rows) {
 }
 
 void normalize(Vector& innovations) {
-  for (int round = 0; round < 2; ++round) {  // as the largest inflate the spread that they are cut to
+  for (int round = 0; round < 2; ++round) {  // twice, as the largest values inflate the first limit
     const double limit = kLargestSurprise * innovations.norm() / std::sqrt(innovations.size());
     innovations = innovations.cwiseMin(limit).cwiseMax(-limit);
   }

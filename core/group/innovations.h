@@ -4,11 +4,11 @@
 
 namespace eigenwatch {
 
-// What each tag's readings add to its own past and to its usual day. Trends and cycles are foreseeable, so
-// they are gone from these, and chance affinities between them are as small as those of white noise.
+// Each tag's innovations: what its own past and its daily cycle do not predict. Trends and cycles are
+// predictable and so are removed, which makes chance correlations as small as those of white noise.
 struct Innovations {
   Matrix columns;   // each of length 1 about a mean of 0, or all zeros
-  double rows = 0;  // how many independent ones they amount to
+  double rows = 0;  // the effective number of independent rows
 };
 
 // `step` is the time between rows, or zero if they have no times.

@@ -8,7 +8,7 @@
 
 namespace eigenwatch {
 
-// An even sample of a log's rows, and of their means over ever longer blocks, in bounded memory.
+// An even sample of a history's rows, and of their means over ever longer blocks, in bounded memory.
 class Sketch {
  public:
   // Each scale's blocks are this many of the one before.
@@ -28,7 +28,7 @@ class Sketch {
     std::vector<Window> reservoir;
     bool follows = false;
 
-    // Of the next scale's block.
+    // The running sums for the next scale's block.
     Eigen::ArrayXd sums;
     Eigen::ArrayXd counts;
     int rows = 0;

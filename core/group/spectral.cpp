@@ -37,8 +37,8 @@ std::vector<TagSet> connected_parts(const Eigen::MatrixXf& affinity, TagSet rest
   return parts;
 }
 
-// The number of parts before the widest gap in the spectrum, among those that are cheap to cut. A graph
-// that `must` be cut is, at whatever cost.
+// The number of parts before the widest gap in the spectrum, among the cuts that are cheap. There are at
+// least `must` parts, whatever the cost.
 Index count_parts(const Vector& spectrum, Index must) {
   Index best = must;
   double widest = 0;
@@ -50,8 +50,8 @@ Index count_parts(const Vector& spectrum, Index must) {
   return best;
 }
 
-// Turns the vectors so that each points at one part, which a pivoted QR finds a member of (Damle, Minden
-// and Ying). Unlike k-means, it needs no seed.
+// Rotates the eigenvectors so that each points at one part, of which a pivoted QR finds a member (Damle,
+// Minden and Ying). Unlike k-means, this needs no seed.
 std::vector<TagSet> parts_along(const Matrix& vectors, const TagSet& tags) {
   const Eigen::ColPivHouseholderQR<Matrix> pivoted(vectors.transpose());
   const Matrix leaders = vectors(pivoted.colsPermutation().indices().head(vectors.cols()), Eigen::all);
@@ -84,8 +84,9 @@ std::vector<TagSet> cut(const Eigen::MatrixXf& affinity, const TagSet& tags, std
   return {{tags.begin(), tags.begin() + size / 2}, {tags.begin() + size / 2, tags.end()}};  // all are alike
 }
 
-// A cut can be cheap and still wrong: it parts twins from their unit, or runs between close relatives. So few
-// tags cannot tell which of them has failed, so they follow any link.
+// How strongly `smaller` should rejoin `group`. A cheap cut can still be wrong: it may separate redundant
+// tags from their unit, or run between close relatives. A very small group cannot tell which of its tags has
+// failed, so any link is enough for it.
 double pull_of(const Eigen::MatrixXf& affinity, const TagSet& group, const TagSet& smaller) {
   Eigen::VectorXf links = affinity(group, smaller).colwise().maxCoeff();
   if (smaller.size() < kLeastUnit) return links.maxCoeff();

@@ -4,6 +4,7 @@
 
 #include "core/linalg/matrix.h"
 
+// Spectral clustering of tags by their affinities.
 namespace eigenwatch {
 
 using TagSet = std::vector<Index>;

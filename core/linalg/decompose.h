@@ -24,7 +24,8 @@ struct Svd {
 
 Svd svd(Matrix square);
 
-// The first `rank` of them, by a randomized range finder with power steps (Halko, Martinsson and Tropp).
+// The first `rank` singular values and vectors, by a randomized range finder with power steps (Halko,
+// Martinsson and Tropp).
 Svd leading_svd(const Matrix& square, Index rank, std::uint64_t seed);
 
 struct Eigenpairs {
@@ -37,7 +38,7 @@ Eigenpairs lowest_eigenpairs(Matrix symmetric, Index count);
 // columnsᵀ·columns.
 Matrix gram(const Matrix& columns);
 
-// As a * b, which without vector flags takes several times as long for large ones.
+// Like a * b, but through BLAS. Without vector flags, Eigen takes several times as long on large matrices.
 Matrix product(const Matrix& a, const Matrix& b);
 
 }  // namespace eigenwatch

@@ -77,7 +77,8 @@ Squares squares(std::size_t width, const float* values, const float* counted) {
   return {hn::GetLane(hn::SumOfLanes(kTag, sum)), hn::GetLane(hn::MaxOfLanes(kTag, largest))};
 }
 
-// Several sums at once hide the latency of each. Few rows give too few, so their columns are taken in turns.
+// Several independent sums hide each other's latency. Few rows give too few sums, so the columns are split
+// among more.
 template <std::size_t kSums>
 HWY_INLINE void combine_rows(std::size_t width, std::size_t count, const float* columns, const float* weights,
                              float* out) {

@@ -84,13 +84,13 @@ struct Average {
   const float* centre;
   const float* bound;
   const float* per_bound;   // 1 / bound
-  const float* lone_bound;  // the bound for a sensor that has lost all its relatives
+  const float* lone_bound;  // the bound for a sensor whose related sensors are all absent
 };
 
 struct ViewInput {
-  const float* residual;  // null where the view has nothing to go on
-  const float*
-      lost;  // the share of each residual's variance that is due to absent relatives, or null for none
+  const float* residual;  // null if the view has no data for this sample
+  // The share of each residual's variance that is due to absent related sensors, or null for none.
+  const float* lost;
 };
 
 // Moves each sensor channel's state on, and returns the largest where `counted` is 1 and the residual is
@@ -98,7 +98,7 @@ struct ViewInput {
 float accumulate(std::size_t width, const Average* averages, const ViewInput* views, const float* counted,
                  float* const* states);
 
-// The raw record of each sensor, and the bounds within which a reading is routine.
+// Each sensor's data-check state, and the bounds within which a reading is routine.
 struct Routine {
   const double* offset;
   const double* lowest;
@@ -110,8 +110,9 @@ struct Routine {
   double* still;
 };
 
-// Takes the routine readings: less its offset into `clean` and `last`, counting repeats in `still`. Lists the
-// other sensors in `others`, whose record it leaves alone, and returns how many they are.
+// The fast path of the data checks. Stores each routine reading, less its offset, in `clean` and `last`, and
+// counts repeats in `still`. Lists the other sensors in `others`, leaving their state alone, and returns
+// their number.
 std::size_t take_routine(std::size_t count, const Routine& routine, const double* readings, double* clean,
                          std::uint32_t* others);
 

@@ -17,12 +17,13 @@ struct LowRank {
   double weakest = 0;  // the least variance of a cause that is kept, as a multiple of the noise's
 };
 
-// Of the covariance rootᵀ·root, given the diagonal of its exact inverse. It takes a randomized SVD.
+// Approximates the inverse of the covariance rootᵀ·root by a randomized SVD, given the exact inverse's
+// diagonal.
 LowRank low_rank_inverse(const Matrix& root, const Vector& exact_diagonal, Index rank,
                          std::uint64_t seed = 1);
 
-// The least rank, of a few that are worth having, under which no sensor is estimated much worse than under
-// the exact inverse from this many rows. 0 if there is none.
+// The lowest of a few candidate ranks at which no sensor is estimated much worse than with the exact inverse
+// from this many rows. 0 if there is none.
 Index sufficient_rank(const Matrix& root, double rows, double calibration_rows);
 
 }  // namespace eigenwatch

@@ -6,6 +6,7 @@
 
 namespace eigenwatch {
 
+// Hotelling's T² and the squared prediction error of one sample, or their limits.
 struct PcaStatistics {
   double t2 = 0;
   double spe = 0;

@@ -18,7 +18,7 @@ Floats padded_columns(const Matrix& columns) {
   return floats;
 }
 
-// So that a product reads them in the order in which they lie.
+// Interleaves the columns, so that a product reads memory sequentially.
 Floats interleaved(const Matrix& columns) {
   constexpr auto kLanes = static_cast<Index>(kernels::kLanes);
   const auto width = static_cast<Index>(kernels::padded(columns.rows()));

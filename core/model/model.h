@@ -18,6 +18,7 @@
 #include "core/resampling.h"
 #include "core/time.h"
 
+// The model: sensors, operating modes, relations and limits.
 namespace eigenwatch {
 
 enum class Role {
@@ -26,7 +27,7 @@ enum class Role {
   kConstant,  // never moved in training
   kSwitch,    // on/off, or a set-point with a few values
   kRetired,
-  kUnmodelled,  // of a bare model: it varies, and no more is known
+  kUnmodelled,  // in a raw-checks model: it varies, and no more is known
 };
 template <>
 inline constexpr auto kNames<Role> = std::to_array<std::string_view>({"checked", "driver", "constant",
@@ -55,7 +56,7 @@ struct Sensor {
     return beyond > 0 ? beyond / (highest - lowest) : 0;
   }
 
-  // Whether a healthy one keeps changing.
+  // Whether the sensor keeps changing when it is healthy.
   [[nodiscard]] bool varies() const { return related() || role == Role::kUnmodelled; }
 
   [[nodiscard]] bool can_read(double reading) const {
@@ -72,7 +73,7 @@ struct Sensor {
     return can_read(reading) && !is_missing_code(reading);
   }
 
-  // The old name stays as an alias, so that old logs and standing alerts still find it.
+  // The old name stays as an alias, so that old history files and open alerts still match.
   void rename(std::string new_name) {
     aliases.push_back(std::exchange(name, std::move(new_name)));
     std::erase(aliases, name);
@@ -109,9 +110,9 @@ struct Limits {
 struct SensorProfile {
   double error = 1;                // its residual's spread, as a multiple of what the relations expect
   double memory = 0;               // the residual's correlation with the previous one
-  double persistence = 0;          // and with the one kPersistenceLag samples before
+  double persistence = 0;          // its correlation with the one kPersistenceLag samples before
   std::uint32_t still_limit = 0;   // this many repeats of a value is stuck; 0 for no limit
-  std::optional<double> rests_at;  // a value it may hold for any time, such as a closed valve's 0
+  std::optional<double> rests_at;  // a value it may keep for any time, such as a closed valve's 0
   double jump = 1;                 // the spread of its change residual, wider if that has a heavy tail
   double jitter = 1;               // the mean size of its change residual
   double most_jitter = 1;          // the highest moving average of that, as a multiple of it
@@ -145,7 +146,7 @@ struct Provenance {
   std::string parent;  // the model that this one was made from
   std::vector<std::string> sources;
   std::string settings;
-  bool timed = true;  // false where the log had no times, and rows were numbered
+  bool timed = true;  // false if the history had no times, and rows were numbered
   Time from;
   Time to;
   std::uint64_t rows_read = 0;
@@ -168,13 +169,12 @@ struct Model {
   Provenance provenance;
   std::vector<std::string> notes;  // what the fit left out and why, and what it cannot promise
 
-  [[nodiscard]] bool is_raw_checks_only() const {
-    return modes.front().pca.components() == 0;
-  }  // see bare_model.h
+  // See raw_checks_model.h.
+  [[nodiscard]] bool is_raw_checks_only() const { return modes.front().pca.components() == 0; }
   [[nodiscard]] double rows() const;
   [[nodiscard]] std::vector<std::string> sensor_names() const;
 
-  // Those, and then their aliases.
+  // The sensors' names, followed by their aliases.
   [[nodiscard]] std::vector<std::string> known_names() const;
 
   // By its name or an alias.

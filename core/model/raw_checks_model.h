@@ -4,8 +4,8 @@
 
 namespace eigenwatch {
 
-// A stand-in for a model that cannot be read. It knows no relations, so only the raw checks apply: missing,
-// absurd and silent data, and for the sensors that are `lively`, stuck readings.
+// A substitute for a model that cannot be read. It has no relations, so only the raw checks apply: missing
+// and impossible readings, silence, and stuck readings on the sensors marked in `varies`.
 Model raw_checks_model(const std::vector<std::string>& names, const std::vector<bool>& lively,
                        Duration period);
 

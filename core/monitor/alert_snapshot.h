@@ -9,7 +9,7 @@
 
 namespace eigenwatch {
 
-// An alert apart from its monitor: enough for another one to take it up, with another model or after a crash.
+// An alert in a form that another monitor can restore, under another model or after a crash.
 struct AlertSnapshot {
   Alert alert;  // its sensors are numbered as in `names`
   std::vector<std::string> names;
@@ -17,7 +17,8 @@ struct AlertSnapshot {
 
 AlertSnapshot snapshot_of(Alert alert, const Model& model);
 
-// The alert as it stands under `model`, with no progress towards clearing. Null if that cannot follow it.
+// The alert renumbered for `model`, with its progress towards clearing reset. Null if the model cannot track
+// it.
 std::optional<Alert> carried_over(const AlertSnapshot& snapshot, const Model& model);
 
 }  // namespace eigenwatch

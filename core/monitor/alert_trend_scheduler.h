@@ -7,7 +7,7 @@
 
 namespace eigenwatch {
 
-// Says when the trend around an alert's onset is to be taken: once enough has followed it.
+// Decides when to capture the trend around an alert's onset: once enough samples have followed it.
 class AlertTrendScheduler {
  public:
   static constexpr int kSamplesAfter = 96;
@@ -16,11 +16,11 @@ class AlertTrendScheduler {
     std::string id;
     Time onset;
     std::vector<std::string> suspects;
-    bool are_accused = false;  // and so take no part in each other's estimates
+    bool are_accused = false;  // if so, each suspect is excluded from its trend's estimates
     int samples_left = kSamplesAfter;
   };
 
-  // Returns the subject if the alert is new, or has a new diagnosis while its trend is still gathered.
+  // Returns the subject if the alert is new, or has a new diagnosis while its trend is still being collected.
   const Subject* note(const Event& event);
 
   // Call after each sample, and with `ends` when no more will follow. Calls `take` with each that is due.

@@ -50,7 +50,8 @@ bool AssetMonitor::follow_mode_column(Time time) {
 
 bool AssetMonitor::is_changing_mode() {
   const std::size_t before = modes_.current();
-  // Weighing every mode costs a score each, so under a standing alert on the asset it is done now and then.
+  // Comparing the modes costs a score for each, so under an open process alert it is done on every fourth
+  // sample.
   const bool is_due = !model().mode_sensor && faults_.last_score() > 1 &&
                       (history_.end % 4 == 0 || alerts_.find<AssetChange>() == nullptr);
   const bool is_heading = is_due && modes_.choose(data_.clean(), alerts_.unscored());
@@ -139,7 +140,7 @@ Assessment AssetMonitor::step(const Sample& sample, Duration silence_limit, std:
     activity = watch(sample.time, arrival == Arrival::kFollows);
     if (!alerts_.all().empty()) alerts_.expire(history_.now());
   } else {
-    // Nothing is judged in a stop, but T² and SPE still describe the sample.
+    // Nothing is checked while the asset is stopped, but T² and SPE are still computed.
     data_.forget_all();
     faults_.score(true);
   }
@@ -164,7 +165,7 @@ void AssetMonitor::publish(Time time, Duration interval, std::vector<Event>& eve
   alerts_.finish_sample();
 }
 
-// Takes the sensors that are out of service off their alerts.
+// Removes the sensors that are in maintenance or being rebaselined from their alerts.
 void AssetMonitor::withdraw(std::string_view why) {
   SensorSet sensors = maintained_;
   for (const Rebaselining& one : rebaselining_) sensors = with(std::move(sensors), one.sensor);

@@ -9,8 +9,8 @@
 
 namespace eigenwatch {
 
-// Watches one asset under one model. It decides whether each sample can be judged, given its timing, its
-// readings, and whether the asset runs and in which mode. It also publishes the alerts.
+// Monitors one asset under one model. It decides whether each sample can be checked, given its timing, its
+// readings, and whether the asset is running and in which mode. It also turns alert changes into events.
 class AssetMonitor {
  public:
   AssetMonitor(std::string asset, std::shared_ptr<const PreparedModel> prepared);
@@ -23,7 +23,7 @@ class AssetMonitor {
   void maintain(SensorSet sensors, std::vector<Event>& events);
   void suspend(const std::string& reason, std::vector<Event>& events);
 
-  // Goes on from another model's monitor. Alerts that this model cannot follow are cleared there.
+  // Continues from another model's monitor. Alerts that this model cannot track are cleared in the old one.
   void take_over(AssetMonitor& old, std::vector<Event>& events);
 
   void skip_to(SampleNumber next, Time last_time);

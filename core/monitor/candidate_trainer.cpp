@@ -30,7 +30,7 @@ CandidateTrainer::CandidateTrainer(const std::shared_ptr<const Model>& prior, Pl
 void CandidateTrainer::replace_accused(const Monitor& monitor, std::span<double> sample) const {
   for (const std::size_t sensor : accused_) {
     if (sensor == plan_.accepted_sensor) continue;
-    // With the scatter that true readings have, or the relations would look tighter than they are.
+    // Add the scatter that true readings have, or the relations would look tighter than they are.
     const Suspect healthy_estimate = monitor.healthy_estimate(sensor);
     const double draw =
         repeatable_normal(static_cast<std::uint64_t>(monitor.next_sample()) * sample.size() + sensor);

@@ -10,21 +10,21 @@
 
 namespace eigenwatch {
 
-// Gathers live samples for the next candidate model, while the model in service stays as it is. An accused
+// Collects live samples for the next candidate model, without changing the model in service. A suspect
 // sensor's readings are replaced by estimates, so that its fault is not learnt.
 class CandidateTrainer {
  public:
   struct Plan {
     std::size_t samples = 0;
     double forget = 0;
-    bool accept_all = false;                     // a person has said that what the asset does now is normal
-    std::optional<std::size_t> accepted_sensor;  // and that this accused sensor is, too
+    bool accept_all = false;                     // an operator has declared the present behaviour normal
+    std::optional<std::size_t> accepted_sensor;  // a suspect whose readings were declared normal too
   };
 
   CandidateTrainer(const std::shared_ptr<const Model>& prior, Plan plan);
 
-  // Call with each sample, after the monitor has taken it. A fault begins before its alert, so samples count
-  // only once those after them have raised none.
+  // Call with each sample, after the monitor has processed it. A fault begins before its alert, so a sample
+  // is learnt only once the samples after it have raised no alert.
   void observe(const Sample& sample, const Monitor& monitor);
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
@@ -32,10 +32,10 @@ class CandidateTrainer {
   [[nodiscard]] bool is_ready() const { return gathered() >= plan_.samples; }
   [[nodiscard]] Model finish() const { return trainer_.finish(); }
 
-  // Whether the last sample was left out, for a warning on the process or on the asset's data.
+  // Whether the last sample was left out because of a warning on the process or on the asset's data.
   [[nodiscard]] bool is_paused() const { return is_paused_; }
 
-  // The samples on probation are not kept: nothing shows what came after them.
+  // The delayed samples are not saved, because a restart loses the samples that would show them to be normal.
   [[nodiscard]] const TrainerState& state() const { return trainer_.state(); }
   void restore(TrainerState saved) { trainer_.restore(std::move(saved)); }
 
@@ -44,7 +44,7 @@ class CandidateTrainer {
 
   Plan plan_;
   Trainer trainer_;
-  std::vector<Time> times_;  // a ring of the samples on probation
+  std::vector<Time> times_;  // a ring of the delayed samples
   std::vector<double> values_;
   std::size_t clear_run_ = 0;
   SensorSet accused_;

@@ -7,10 +7,11 @@
 
 namespace eigenwatch {
 
-// What a new model can find in one sensor. Sizes are in its own units, and NaN where it finds nothing.
+// What a new model can detect in one sensor. Sizes are in the sensor's units, and NaN where it detects
+// nothing.
 struct Capability {
-  std::string_view role;        // as the model has it, or "unrelated" where the others say little about it
-  double explained = kNoValue;  // the share of its variance that the others explain in held-out data
+  std::string_view role;             // the model's role, or "unrelated" if the others predict it poorly
+  double explained = kNoValue;       // the share of its variance that the others explain in held-out data
   double estimate_error = kNoValue;  // twice the standard error of what they imply
   double smallest_step = kNoValue;
   double smallest_drift = kNoValue;  // how far it must have drifted, however slowly
@@ -18,7 +19,7 @@ struct Capability {
 
 std::vector<Capability> capabilities(const PreparedModel& prepared, std::size_t mode);
 
-// The notes of its fit, and what a refit would add if it is from before the offset charts.
+// The model's notes. For a model from before the offset charts, also a note on what a new fit would add.
 std::vector<std::string> notes_on(const Model& model);
 
 }  // namespace eigenwatch

@@ -12,7 +12,7 @@
 namespace eigenwatch {
 namespace {
 
-// Missing readings are not among these: the charts get estimates in their place.
+// Sensors with missing readings are not included, because the charts get estimates in their place.
 SensorSet troubled_sensors(const AlertSet& alerts) {
   SensorSet result = alerts.withdrawn();
   for (const Alert& alert : alerts.all()) {
@@ -119,7 +119,7 @@ void FaultMonitor::report(const SensorFault& fault, Severity severity) {
   accuse(observations(), fault, severity, alerts_);
 }
 
-// A mended sensor's faulty readings must not count against it, or its neighbours, again.
+// A repaired sensor's faulty readings must not count against it, or its neighbours, again.
 void FaultMonitor::forget_recovered() {
   for (const std::size_t sensor : std::exchange(troubled_, troubled_sensors(alerts_))) {
     if (contains(troubled_, sensor) || process_warning(alerts_) != nullptr) continue;

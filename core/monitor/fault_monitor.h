@@ -8,33 +8,33 @@
 namespace eigenwatch {
 
 // Looks for sensor and process faults in the samples that have passed the data checks. It feeds the sample
-// score and the charts, has what they find diagnosed, and gives that to the rules for alerts.
+// score and the charts, diagnoses what they find, and passes the result to the alert rules.
 class FaultMonitor {
  public:
   // These must all outlive it.
   FaultMonitor(const PreparedModel& prepared, DataChecks& data, History& history, AlertSet& alerts);
   FaultMonitor(const FaultMonitor&) = delete;
 
-  // Scores the sample that the data checks hold. `follows` says that no gap came before it.
+  // Scores the sample that the data checks last took. `follows` means that no gap came before it.
   float score(bool follows);
   [[nodiscard]] float last_score() const { return score_; }
 
   // Call once the scored sample is in the history.
   void judge(Time time);
 
-  // Call after any change to the alerts, so that the sensors they hold to be faulty are left out.
+  // Call after any change to the alerts, to apply the sensors that they exclude.
   void follow_exclusions();
 
-  // Starts the sample score afresh, in this mode. The charts see to their own gaps.
+  // Restarts the sample score in this mode. The charts handle gaps themselves.
   void restart(std::size_t mode);
   void restart_charts() { charts().restart(); }
   void drop_charts();
 
-  // What the sensor has read until now is no evidence, against it or its neighbours.
+  // Discards the sensor's readings so far as evidence, against it or its neighbours.
   void distrust(std::size_t sensor);
 
-  // An updated model keeps its units. The charts then keep their windows, or frequent updates would blind the
-  // slow ones.
+  // Continues from another model's monitor. An updated model keeps its units, so the charts keep their
+  // windows. Otherwise frequent updates would blind the slow charts.
   void take_over(const FaultMonitor& old, const SensorSet& rebaselined);
 
   [[nodiscard]] Observations observations();
@@ -67,9 +67,9 @@ class FaultMonitor {
   ProcessAlerts asset_;
 
   float score_ = 0;
-  std::uint64_t revision_ = 0;  // of the alerts, when the next two were noted
+  std::uint64_t revision_ = 0;  // the alerts' revision when the next two were updated
   SensorSet unscored_;          // as the scorer last had them
-  SensorSet troubled_;          // the sensors whose readings in the charts are in doubt
+  SensorSet troubled_;          // the sensors whose readings in the charts are unreliable
 };
 
 }  // namespace eigenwatch

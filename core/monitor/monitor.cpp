@@ -98,7 +98,7 @@ Validated Monitor::validated(std::size_t sensor) const {
   const bool is_usable = !is_missing(data.clean()[sensor]);
   const bool is_rebaselining = std::ranges::count(rebaselining(), sensor, &Rebaselining::sensor) > 0;
   if (is_usable && (!contains(excluded(), sensor) || is_rebaselining)) return {data.readings()[sensor]};
-  // The relations were learnt on a running asset, from sensors that were there.
+  // There is no estimate for a stopped asset, or without readings: the relations do not apply.
   if (parts_->is_stopped() || !parts_->has_readings()) return {};
   const Observations seen = parts_->observations();
   const double estimate = assess(seen, parts_->alerts(), sensor).estimate;
@@ -153,7 +153,7 @@ Learnable Monitor::learnable() const {
     if (alert.is_active() && !alert.is_on_instruments() && alert.severity > Severity::kAdvisory)
       result.is_normal = false;
   }
-  // Too few are left to stand in for the rest.
+  // Too few sensors are left to estimate the others.
   if (2 * result.accused.size() > prepared_->modes.front()->views.related) result.is_normal = false;
   return result;
 }
@@ -166,7 +166,8 @@ Suspect Monitor::healthy_estimate(std::size_t sensor) const {
     const auto* fault = alert.as<SensorFault>();
     if (fault == nullptr || fault->sensor != sensor || !alert.is_active() || !is_offset(fault->fault))
       continue;
-    // Where the others say little, its own reading less the offset says more, and has its own scatter.
+    // For a weakly related sensor, its own reading less the offset is the better estimate, and has its own
+    // scatter.
     if (!seen.prepared().is_corroborated(sensor) ||
         is_extrapolated(seen, sensor, result.estimate - model().sensors[sensor].offset))
       std::tie(result.estimate, result.uncertainty) = std::pair(result.reading - fault->size, 0.0);

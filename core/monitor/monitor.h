@@ -20,11 +20,11 @@ template <>
 inline constexpr auto kNames<Activity> = std::to_array<std::string_view>({"running", "stopped", "changing",
                                                                           "unknown"});
 
-// What a monitor makes of one sample.
+// A monitor's result for one sample.
 struct Assessment {
   float score = 0;         // all evidence together; above 1 is past the limit
-  bool anomalous = false;  // the score is, or a sensor is held to be faulty
-  bool alert = false;      // an alert stands
+  bool anomalous = false;  // the score is past the limit, or a sensor is faulty
+  bool alert = false;      // an alert is open
   Activity activity = Activity::kRunning;
   std::size_t mode = 0;
 };
@@ -36,13 +36,13 @@ struct Validated {
 };
 
 enum class Health {
-  kFaulty,     // an alert holds it to be
+  kFaulty,     // an alert has excluded it
   kSuspect,    // an alert mentions it
   kNearLimit,  // near or past its limit, with no alert
   kMaintenance,
   kRebaselining,
   kHealthy,
-  kUnchecked,  // the others cannot tell
+  kUnchecked,  // the other sensors cannot check it
   kRetired,
 };
 template <>
@@ -68,10 +68,10 @@ struct Rebaselining {
   std::int64_t count = 0;
 };
 
-// What of a sample a candidate model may learn from.
+// Which parts of a sample a candidate model may learn from.
 struct Learnable {
-  bool is_normal = true;  // false under a warning on the process, or while the asset's data are in doubt
-  SensorSet accused;      // their readings are not
+  bool is_normal = true;  // false under a warning on the process or on the asset's data
+  SensorSet accused;      // the sensors whose readings must not be learnt
 };
 
 // Watches one asset, in replay and live alike. The same inputs always give the same events: samples,
@@ -90,10 +90,10 @@ class Monitor {
   // Allocates nothing while the asset is normal.
   Assessment step(const Sample& sample);
 
-  // Says that no sample has come for this long.
+  // Reports that no sample has come for this long.
   void tick(Duration quiet);
 
-  // Says that the present silence is reported elsewhere, as that of a whole input.
+  // Suppresses the alert for the present silence, when it is reported for a whole input instead.
   void suppress_silence(bool excused);
 
   void set_silence_limit(std::optional<Duration> limit) { silence_limit_ = limit; }
@@ -101,7 +101,7 @@ class Monitor {
   // Alerts carry over by sensor name or alias, and clear once the new model finds nothing wrong.
   void adopt(const std::shared_ptr<const PreparedModel>& model);
 
-  // From now on the sensor is not judged or used, and its offset from the others is measured.
+  // Excludes the sensor and stops checking it, and starts measuring its offset from the others.
   void begin_rebaseline(std::size_t sensor);
 
   // These sensors, and no others, are out for maintenance, until the next call or model.
@@ -113,7 +113,7 @@ class Monitor {
   // Events since the caller last emptied this.
   std::vector<Event>& events() { return events_; }
 
-  // Of the last sample.
+  // The functions below describe the last sample.
   PcaStatistics pca_statistics();
   [[nodiscard]] Validated validated(std::size_t sensor) const;
   [[nodiscard]] std::vector<SensorState> sensors() const;
@@ -121,7 +121,7 @@ class Monitor {
   [[nodiscard]] const SensorSet& excluded() const;  // from the others' estimates
   [[nodiscard]] Learnable learnable() const;
 
-  // What the sensor would read if it were healthy, even where that is too unsure for validated().
+  // What the sensor would read if it were healthy, even where that is too uncertain for validated().
   [[nodiscard]] Suspect healthy_estimate(std::size_t sensor) const;
 
   [[nodiscard]] std::size_t open_alerts() const;
@@ -141,14 +141,14 @@ class Monitor {
   // Throws an Error unless `saved` comes from a monitor with the same model.
   void restore(MonitorState saved);
 
-  // For a monitor whose state is older than its last event: drops its alerts and their evidence, and goes
-  // on from that event's sample. recall() then brings back the alerts that still stand.
+  // For a monitor whose state is older than its last event: drops its alerts and their evidence, and
+  // continues from that event's sample. restore_alert() then brings back the alerts that are still open.
   void skip_to(SampleNumber next, Time last_time);
 
-  // Lets the alert stand again, with no event. Returns false if this model cannot follow it.
+  // Reopens the alert without an event. Returns false if this model cannot track it.
   bool restore_alert(const AlertSnapshot& snapshot);
 
-  // Null unless that alert stands.
+  // Null unless that alert is open.
   [[nodiscard]] std::optional<AlertSnapshot> snapshot_of(const std::string& id) const;
 
  private:

@@ -9,7 +9,7 @@ namespace eigenwatch {
 
 struct PreparedMode;
 
-// A model with everything worked out that scoring needs. Immutable, so assets and threads can share one.
+// A model with everything precomputed that scoring needs. Immutable, so assets and threads can share one.
 struct PreparedModel {
   // Throws an Error if there is no model, or it has no modes.
   explicit PreparedModel(std::shared_ptr<const Model> source);

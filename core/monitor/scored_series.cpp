@@ -16,7 +16,7 @@ ScoredSeries score_series(const PreparedModel& prepared, const SampleSeries& ser
   result.pca_statistics.assign(series.size(), {kNoValue, kNoValue});
   if (model.is_raw_checks_only() || series.size() == 0) return result;
 
-  // A strip may be older than its model.
+  // The series may be older than the model, and so name a mode that it lacks.
   const auto mode_of = [&](std::size_t i) {
     return series.points[i].mode < model.modes.size() ? series.points[i].mode : 0;
   };

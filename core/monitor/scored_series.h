@@ -7,7 +7,7 @@
 
 namespace eigenwatch {
 
-// What a model makes of a strip's samples, one entry for each.
+// A model's statistics and estimates for a series of samples, one entry per sample.
 struct ScoredSeries {
   std::vector<PcaStatistics> pca_statistics;
   std::vector<std::vector<double>> estimates;  // for each sensor that was asked for; NaN where there is none
@@ -19,7 +19,7 @@ struct ScoredSeries {
   std::array<double, 2> ellipse{};
 };
 
-// `accused` is kept out of the others' estimates throughout, and not only while it was held.
+// `suspect` is excluded from the others' estimates throughout, and not only while an alert excluded it.
 ScoredSeries score_series(const PreparedModel& prepared, const SampleSeries& series, const SensorSet& sensors,
                           std::optional<std::size_t> accused = std::nullopt);
 

@@ -8,11 +8,11 @@
 
 namespace eigenwatch {
 
-// Samples that are kept to be drawn, oldest first. All else that a chart shows can be worked out from them.
+// Samples kept for drawing, oldest first. Everything else that a chart shows can be computed from them.
 struct SampleSeries {
   struct Point {
     Time time;
-    float score = 0;  // NaN where the sample was not judged
+    float score = 0;  // NaN where the sample was not checked
     std::uint32_t mode = 0;
     std::shared_ptr<const SensorSet> excluded;  // null for none
   };

@@ -25,7 +25,7 @@ void set_limit(const ChartFit& fit, std::size_t sensors, Duration period, ChartM
   model.ageing_share = static_cast<float>(least / limit);
 }
 
-// The chart whose relations this one's lean on while its own windows are few.
+// The next finer chart, whose relations this one mixes in while it has few windows of its own.
 std::optional<Chart> finer_than(Chart chart) {
   if (chart == Chart::kShift || chart == Chart::kInstant) return std::nullopt;
   return chart == Chart::kLocal ? Chart::kLevel : static_cast<Chart>(static_cast<int>(chart) - 1);

@@ -7,6 +7,7 @@
 
 #include "core/residual/views.h"
 
+// The residual models of the offset charts, built from a model's ChartFits.
 namespace eigenwatch {
 
 // Where in the range of operation a local model applies.

@@ -10,7 +10,7 @@
 
 namespace eigenwatch {
 
-// What one view makes of one sample.
+// One sample's residuals in one view.
 struct Residuals {
   const float* standardized = nullptr;  // each sensor against the trusted others; NaN where missing
   const float* lost = nullptr;          // see kernels::accumulate
@@ -47,7 +47,7 @@ class Reconstruction {
     return solve_without(sample, excluded);
   }
 
-  // The rest concerns the last solve.
+  // The functions below give the results of the last solve().
   [[nodiscard]] float estimate(std::size_t sensor) const;
   [[nodiscard]] float deviation(std::size_t sensor) const;
 

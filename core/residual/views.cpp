@@ -15,8 +15,8 @@ namespace {
 // Keeps squares and sums finite in single precision.
 constexpr double kLargestStandardized = 1e6;
 
-// Slow averages give few independent rows, so the trend's relations lean on the level's until there are
-// many more of them than sensors.
+// Slow averages give few independent rows, so the trend's relations are mixed with the level's until there
+// are many more such rows than sensors.
 double level_share_of_trend(double rows, Index sensors) {
   return std::min(
       tuning::kSlowRowsPerSensor * static_cast<double>(sensors + 10) / std::max(rows * kSlowWeight, 1.0),
@@ -72,7 +72,7 @@ bool has_own_trend(const Relationships& relationships) {
 std::array<Index, kViews> sufficient_ranks(const Relationships& relationships, double calibration_rows,
                                            std::size_t threads) {
   std::array<Index, kViews> ranks{};
-  // The trend's own relations rest on too few rows to tell.
+  // The trend view has too few independent rows to choose a rank.
   for_each_index(relationships.unit.size() < kLeastWideSensors ? 0 : std::size_t{kTrend}, threads,
                  [&](std::size_t view) {
                    auto [root, extra] = covariance_of(relationships, static_cast<View>(view));

@@ -13,7 +13,7 @@ struct Views {
   Vector mean;
   Vector unit;
   Vector gain;     // 1 / unit, or 0
-  Vector lacking;  // the variance that is added for a sensor that is flat or left out
+  Vector lacking;  // the variance added for a sensor that is flat or excluded
   std::size_t related = 0;
   Floats lag_weights;
   Floats change_mean;
@@ -42,7 +42,7 @@ constexpr View lender_to(Chart chart, bool has_own_trend) {
   return chart >= Chart::kLevel && has_own_trend ? kTrend : kLevel;
 }
 
-// The ranks that these relationships can do with, if their limits are calibrated on this many rows.
+// The lowest rank that is sufficient for each view, if the limits are calibrated on this many rows.
 std::array<Index, kViews> sufficient_ranks(const Relationships& relationships, double calibration_rows,
                                            std::size_t threads);
 
@@ -53,7 +53,7 @@ class ViewSolver {
  public:
   explicit ViewSolver(const Views& views);
 
-  // Moves `lags` on. A view that has nothing to go on has null residuals.
+  // Advances `lags`. A view that has no data for this sample has null residuals.
   ViewResiduals solve(const float* standardized, const SensorSet& excluded, Floats& lags);
 
   [[nodiscard]] const Reconstruction& level() const { return level_; }

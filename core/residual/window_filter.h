@@ -10,7 +10,7 @@
 namespace eigenwatch {
 
 // Averages a stream of standardized samples over a chart's recent and earlier windows, a block at a time.
-// Until enough have come it uses those that there are.
+// Until the windows are full it uses the samples that it has.
 class WindowFilter {
  public:
   struct State {

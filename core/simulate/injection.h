@@ -10,7 +10,7 @@
 
 namespace eigenwatch {
 
-// A fault to put into a stream, simulated or recorded.
+// A fault to inject into a stream of samples, simulated or recorded.
 struct InjectedFault {
   std::size_t sensor = 0;
   Fault fault = Fault::kBias;
@@ -24,7 +24,7 @@ class Injector {
  public:
   explicit Injector(InjectedFault fault, std::uint64_t seed = 1) : fault_(fault), random_(seed) {}
 
-  // Call for every sample, in order. Returns whether the fault is on.
+  // Call for every sample, in order. Returns whether the fault is active.
   bool apply(std::span<double> sample);
 
  private:

@@ -22,8 +22,8 @@ struct RealismOptions {
 // (load, ambient temperature, supply pressure), each with its own lag and noise.
 class Plant {
  public:
-  // The seed sets the course of events, and `design` which plant it is: runs with one design share a model.
-  // Past the first twelve sensors come more units like the first, each with a load of its own.
+  // `seed` sets the random run, and `design` selects the plant: runs with the same design fit the same model.
+  // Sensors after the first twelve belong to further units like the first, each with its own load.
   explicit Plant(std::uint64_t seed, std::size_t sensors = 12, std::uint64_t design = 0);
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }

@@ -37,7 +37,7 @@ class Site {
     std::size_t unit;
     std::size_t number;
     Eigen::Vector3d own;     // the weights of its unit's causes
-    Eigen::Vector3d shared;  // and of the day, the trend and the weather
+    Eigen::Vector3d shared;  // the weights of the day, the trend and the weather
     double noise;
   };
 

@@ -42,7 +42,7 @@ class Calibrator {
       const Eigen::Map<const Eigen::ArrayXf> precision(views.precision[view].diagonal.data(), sensors_);
       allowance_[view] = relationships.drift_allowance.array() * precision.cast<double>();
     }
-    // A sensor whose level has not settled has not shown how much it can stir, either.
+    // A sensor whose level has not settled in training has not shown the full size of its changes either.
     const Eigen::ArrayXd unsettled =
         relationships.drift_allowance.array() / (1 + relationships.drift_allowance.array());
     allowance_[kChange] = allowance_[kChange] * unpredicted.square() + unsettled;
@@ -119,7 +119,7 @@ class Calibrator {
     const double allowance = allowance_[channel.view][sensor];
     // The trend's residuals are standardized for their average already.
     const double white_spread = channel.view == kTrend ? 1 : std::sqrt(variance_kept(channel));
-    // A slow average that passes its limit takes long to come back, and its sensor is held all that time.
+    // A slow average that passes its limit takes long to return, and its sensor is anomalous all that time.
     if (!channel.squared)
       return two_sided_limit(std::move(values), {sensor_rate_ * tuning::kSlowShare, channel.weight},
                              white_spread, allowance);
@@ -181,8 +181,8 @@ class Calibrator {
   Limits limits_;
 };
 
-// Each channel had its own share of the rate, but channels overlap and fitted tails err. The joint
-// held-out scores settle it, as far as there are enough of them to show the rate.
+// Each channel had its own share of the rate, but channels overlap and fitted tails are inexact. This factor
+// corrects the limits from the joint held-out scores, as far as there are enough to show the rate.
 double joint_correction(std::vector<float> scores, double rate) {
   const double expected = rate * static_cast<double>(scores.size());
   const double shown = std::min(std::max(rate * tuning::kAim, 3 / static_cast<double>(scores.size())), 0.5);
@@ -256,7 +256,8 @@ void calibrate(const HeldOut& held_out, const TrainingSet& set, const std::vecto
   for (ChannelLimits& channel : mode.limits.sensor) channel.bound *= correction;
   mode.limits.asset.bound *= correction;
 
-  // Scattered gaps stir the residuals, and so hide part of the slow movement that whole samples will show.
+  // Scattered gaps add noise to the residuals, which hides part of the slow movement that complete samples
+  // will show.
   const double missing =
       static_cast<double>(set.values.array().isNaN().count()) / static_cast<double>(set.values.size());
   const double hidden = std::pow(1 - std::min(missing, 0.5), -1.5);

@@ -7,6 +7,7 @@
 #include "core/train/options.h"
 #include "core/train/training_set.h"
 
+// Calibrates the sample score's limits on held-out rows.
 namespace eigenwatch {
 
 // Every training row's residuals under a fit that did not see its block.
@@ -27,12 +28,12 @@ class HeldOut {
 
  private:
   std::array<FloatRows, kViews> residuals_;
-  FloatRows distances_;  // NaN where a view had nothing to go on
+  FloatRows distances_;  // NaN where a view had no data
   Eigen::MatrixXi untrusted_;
 };
 
-// Sets the mode's limits, so that all channels together pass them at `rate`, and its record of held-out
-// false alarms. `counted` has 1 for each sensor that is checked.
+// Sets the mode's limits so that all channels together exceed them at the false-alarm rate, and records its
+// held-out false alarms. `counted` has 1 for each sensor that is checked.
 void calibrate(const HeldOut& held_out, const TrainingSet& set, const std::vector<Span>& blocks,
                const Views& views, const Floats& counted, const FitOptions& options, Mode& mode);
 

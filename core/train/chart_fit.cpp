@@ -226,7 +226,7 @@ std::vector<ChartFit> fit_charts(const ChartInputs& inputs) {
                                  : windows_of(inputs, rows, fit.window(), &members[c - first_local]);
     if (windows[c].vectors.rows() < kLeastWindows || is_wide) return;
     if (fit.factor.columns() == 0) {
-      // Spreads under borrowed relations say nothing about its own.
+      // Spreads measured under borrowed relations do not apply to the chart's own relations.
       fit.windows = 0;
       fit.factor = Factor(inputs.set.columns());
     }

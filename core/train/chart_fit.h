@@ -6,15 +6,16 @@
 #include "core/train/options.h"
 #include "core/train/training_set.h"
 
+// Fits the offset charts of one mode.
 namespace eigenwatch {
 
 struct ChartInputs {
   const TrainingSet& set;
   const Rows& complete;  // its rows, with the gaps filled
-  const Mode& mode;      // fitted but for its charts
+  const Mode& mode;      // already fitted, except for its charts
   const Views& views;
   Duration period{};
-  double thinning = 1;  // how many rows of the whole log each of these stands for
+  double thinning = 1;  // how many rows of the whole history each of these represents
   const Mode* prior = nullptr;
   const FitOptions& options;
 };

@@ -64,7 +64,7 @@ std::vector<double> valleys(const Vector& position) {
   return cuts;
 }
 
-// Whether the plant dwells on both sides of a cut, and more than one sensor tells them apart. One sensor
+// Whether the plant dwells on both sides of a cut, and more than one sensor differs between them. One sensor
 // that moves alone is a fault or a switch, not a mode.
 bool is_mode_boundary(const Rows& rows, const Vector& position, double cut, const std::vector<double>& cuts) {
   // Only the two neighbouring clusters are compared, or a third would pass for spread.
@@ -194,7 +194,7 @@ Partition cluster_modes(const TrainingSet& set, const Rows& rows, int max_modes,
   for (const Members& cluster : clusters) {
     std::vector<bool> flags(rows.rows());
     for (const Index row : cluster) flags[row] = true;
-    // One short visit is an upset or a shutdown. To learn it would be to never report the next.
+    // A single short visit is an upset or a shutdown. If it were learnt, the next one would not be reported.
     const bool once =
         runs_of(flags, tuning::kLeastDwell).size() == 1 && std::ssize(cluster) * 5 < rows.rows();
     if (partition.modes > 0 && (once || std::ssize(cluster) < least_rows)) {

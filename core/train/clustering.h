@@ -5,6 +5,7 @@
 
 #include "core/train/columns.h"
 
+// Finds a plant's operating modes in the training rows.
 namespace eigenwatch {
 
 // Which mode each training row belongs to.

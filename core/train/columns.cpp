@@ -142,7 +142,7 @@ std::vector<Index> assign_roles(const TrainingSet& set, std::vector<Sensor>& sen
 
 std::uint32_t missing_limit(const TrainingSet& set, Index column) {
   constexpr Index kLeast = 8;
-  constexpr std::size_t kOutages = 5;  // the longest few gaps were outages, not habit
+  constexpr std::size_t kOutages = 5;  // this few gaps are outages, not normal behaviour
   std::vector<bool> missing;
   for (const double reading : set.values.col(column)) missing.push_back(is_missing(reading));
   std::vector<Index> lengths;

@@ -6,7 +6,8 @@
 #include "core/model/model.h"
 #include "core/train/training_set.h"
 
-// Screening one column at a time: what kind of tag it is, and which of its values are no readings.
+// Screens training data one column at a time: what kind of tag it is, and which of its values are not
+// readings.
 namespace eigenwatch {
 
 using Notes = std::vector<std::string>;

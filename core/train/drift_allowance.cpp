@@ -28,7 +28,7 @@ Eigen::ArrayXd variance_between(const Matrix& means, Index count) {
   return between(means, count).colwise().squaredNorm();
 }
 
-// Of each sensor's residual against the others.
+// The variance of each sensor's residual against the others, and the slow part of it.
 struct Slowness {
   Eigen::ArrayXd variance;
   Eigen::ArrayXd slow_variance;  // between parts of the data, beyond what white noise would leave there

@@ -7,7 +7,8 @@
 
 namespace eigenwatch {
 
-// The factors of contiguous blocks of rows, from which a fit without any of them is two merges away.
+// Cross-validation folds: the factors of contiguous blocks of rows, stored so that leaving blocks out takes
+// one merge.
 class Folds {
  public:
   // `prior` is part of every fit.

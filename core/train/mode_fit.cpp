@@ -55,7 +55,7 @@ Matrix fit_lag_weights(const TrainingSet& set, const Vector& unit, const Vector&
   return weights;
 }
 
-// What each reading adds to its own past, for the rows that have one, and the blocks that those fall into.
+// Each reading less its prediction from its own past, for the rows that have a past, and those rows' blocks.
 std::pair<Rows, std::vector<Span>> changes(const TrainingSet& set, const Matrix& weights,
                                            const std::vector<Span>& blocks) {
   Rows result(set.rows(), set.columns());

@@ -6,6 +6,7 @@
 #include "core/train/options.h"
 #include "core/train/training_set.h"
 
+// Fits the model of one operating mode.
 namespace eigenwatch {
 
 struct ModeInputs {
@@ -14,7 +15,7 @@ struct ModeInputs {
   const Vector& unit;
   const FitOptions& options;
   Duration period{};
-  double thinning = 1;               // how many rows of the whole log each of these stands for
+  double thinning = 1;               // how many rows of the whole history each of these represents
   const Factor* all_rows = nullptr;  // where `set` is a sample of a longer stream: the factor of all of it
   const Mode* prior = nullptr;       // the mode that these rows are folded into
 };

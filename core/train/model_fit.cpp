@@ -60,8 +60,9 @@ void keep_columns(const std::vector<Index>& columns, TrainingSet& set, Model& mo
   const auto renumber = [&](std::size_t& sensor) {
     const auto found = std::ranges::find(columns, static_cast<Index>(sensor));
     if (found == columns.end()) {
-      throw Error("{} is empty or a counter, so it cannot tell when or how the asset runs",
-                  model.sensors[sensor].name);
+      throw Error(
+          "{} is empty or a counter, so it cannot be used as the running condition or the mode column",
+          model.sensors[sensor].name);
     }
     sensor = found - columns.begin();
   };
@@ -89,7 +90,7 @@ void require_enough(const TrainingSet& set, const Model& model) {
   const std::string reasons =
       fmt::format("{}{}", model.notes.empty() ? "" : ". ", fmt::join(model.notes, " "));
   if (varying < 2) {
-    throw Error("sensors are checked against each other, which takes two that vary, and there {}{}",
+    throw Error("sensors are checked against each other, so a model needs two that vary, but there {}{}",
                 varying == 0 ? "are none" : "is only one", reasons);
   }
   if (std::ssize(set.times) < static_cast<Index>(kLeastTrainingRows)) {
@@ -195,7 +196,8 @@ void fit_model(const ModelInputs& inputs, TrainingSet set, Model& model) {
   if (model.modes.empty()) throw Error("no sensor varies within any one mode");
   if (sampled_rows > 0) {
     model.notes.push_back(
-        fmt::format("Fitted on an even sample of {}: these data need screening, and no more are held for it.",
+        fmt::format("Fitted on an evenly spread sample of {}, because these data needed screening, and only "
+                    "that many rows are kept in memory for it.",
                     count_of(sampled_rows, "row")));
   }
   add_advice(model);

@@ -4,6 +4,7 @@
 #include "core/train/options.h"
 #include "core/train/stream_factor.h"
 
+// Fits a whole model from a training set.
 namespace eigenwatch {
 
 struct ModelInputs {

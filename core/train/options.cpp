@@ -24,7 +24,8 @@ void validate(const FitOptions& options) {
   if (options.settle != Duration::zero() && !options.running) {
     throw Error("a settling time needs a running condition");
   }
-  if (options.max_modes < 1) throw Error("the most modes is {}, but must be at least 1", options.max_modes);
+  if (options.max_modes < 1)
+    throw Error("the maximum number of modes is {}, but must be at least 1", options.max_modes);
   if (!(options.forget >= 0 && options.forget < 1)) {
     throw Error("the share to forget is {}, but must be at least 0 and below 1", options.forget);
   }

@@ -7,6 +7,7 @@
 
 #include "core/time.h"
 
+// The options of a fit, and their validation.
 namespace eigenwatch {
 
 struct RunningRule {
@@ -25,7 +26,7 @@ struct FitOptions {
   std::optional<int> components;
   std::optional<double> variance;
 
-  // Samples count only while this holds, and once it has held for `settle`.
+  // Samples count only while this rule is true, and once it has been true for `settle`.
   std::optional<RunningRule> running;
   Duration settle{};
 
@@ -42,10 +43,10 @@ struct FitOptions {
   // Whether the samples carry real times.
   bool timed = true;
 
-  // The model does not depend on it.
+  // The model is the same for any number of threads.
   std::size_t threads = 1;
 
-  // The most rows held for screening and calibration. By default as many as fit in some 24 MB.
+  // The most rows kept in memory for screening and calibration. By default, as many as fit in about 24 MB.
   std::optional<std::size_t> sample_rows;
 };
 

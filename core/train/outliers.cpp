@@ -57,7 +57,7 @@ void note_readings(std::size_t count, std::string_view what, const std::set<std:
       fmt::format("Left out {}, of {}.", count_of(count, what), list_of({names.begin(), names.end()})));
 }
 
-// Stretches in which nothing at all moves, where that is not this log's habit.
+// Stretches in which no sensor changes, unless that is normal for this history.
 std::vector<Span> frozen_stretches(const TrainingSet& set) {
   std::vector<bool> frozen(set.rows());
   for (Index row = 1; row < set.rows(); ++row) {
@@ -69,13 +69,13 @@ std::vector<Span> frozen_stretches(const TrainingSet& set) {
   return std::ranges::count(frozen, true) * 2 > set.rows() ? std::vector<Span>() : runs;
 }
 
-// A hold far longer than all of the column's others. Two such are a habit.
+// A constant run far longer than all the column's others. Two such runs count as normal behaviour.
 std::vector<Span> stuck_stretches(const TrainingSet& set, Index column) {
   std::vector<Span> holds = set.constant_runs(column);
   std::ranges::sort(holds, std::greater(), &Span::count);
   const Index usual = holds.size() > 1 ? holds[1].count : 1;
   std::erase_if(holds, [&](const Span& run) {
-    // One that fills most of the log is its habit too, unless the sensor never came back.
+    // A run that fills most of the history is normal too, unless the sensor never changed again.
     const bool is_habit =
         run.count * 2 > set.rows() && (run.end() < set.rows() || run.first < tuning::kLeastStuck);
     // Several readings at exactly zero are a stop, which clustering deals with. One alone has failed.
@@ -89,7 +89,8 @@ std::vector<Span> stuck_stretches(const TrainingSet& set, Index column) {
   return holds;
 }
 
-// One sensor came to rest just as another started, as when a standby pump takes over. A probe dies alone.
+// Whether one sensor came to rest just as another started, as when a standby pump takes over. A failing probe
+// stops alone.
 bool is_handover(const Span& run, const std::vector<std::vector<Span>>& holds) {
   const auto adjoins = [&](const Span& other) {
     return std::min(std::abs(other.end() - run.first), std::abs(run.end() - other.first)) <=
@@ -98,8 +99,8 @@ bool is_handover(const Span& run, const std::vector<std::vector<Span>>& holds) {
   return std::ranges::any_of(holds, [&](const auto& column) { return std::ranges::any_of(column, adjoins); });
 }
 
-// Each reading's residual under a fit that saw neither its block nor the neighbouring ones, so that a
-// faulty stretch cannot vouch for itself.
+// Each reading's residual under a fit that saw neither its block nor the neighbouring ones, so that a faulty
+// stretch cannot make itself look normal.
 Eigen::MatrixXf held_out_residuals(const TrainingSet& set, const Vector& unit, std::size_t threads) {
   const Vector gain = (unit.array() > 0).select(unit.cwiseInverse(), 0.0);
   const std::vector<Span> blocks = fold_blocks(set.rows(), set.columns());
@@ -126,8 +127,8 @@ Eigen::MatrixXf held_out_residuals(const TrainingSet& set, const Vector& unit, s
 }
 
 struct Outlying {
-  std::vector<std::vector<bool>>
-      columns;              // for each, the rows in which it is outlying and the worst of its row
+  // For each column, the rows in which it is outlying and the worst of its row.
+  std::vector<std::vector<bool>> columns;
   std::vector<bool> apart;  // the rows where that is far beyond even a heavy tail
 };
 
@@ -249,7 +250,7 @@ bool remove_bad_data(TrainingSet& set, const std::vector<Sensor>& sensors, const
       ++impossible;
     }
   }
-  note_readings(impossible, "wild reading", names, notes);
+  note_readings(impossible, "implausible reading", names, notes);
   removal.apply();
   return subtle;
 }

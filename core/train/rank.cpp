@@ -44,7 +44,7 @@ Index choose_rank(const Pca& pca, const std::vector<Pca>& fits, const Rows& rows
   const Index most = std::min(pca.rank(), static_cast<Index>(pca.rows) - 2);
   if (options.components) {
     if (*options.components > most) {
-      throw Error("{} were asked for, but these data support at most {}",
+      throw Error("{} were requested, but these data support at most {}",
                   count_of(*options.components, "component"), most);
     }
     return *options.components;
@@ -97,7 +97,7 @@ void fit_components(const Rows& rows, const std::vector<Span>& blocks, const Fol
   mode.stability = stabilities.rowwise().minCoeff().cwiseMin(1.0);
   const Target rate{options.false_alarm_rate / 2};
   const PcaStatistics closed = closed_form_limits(pca, rate.rate);
-  // A few wild rows must not set a limit that nothing will ever reach.
+  // A few extreme rows must not set a limit that nothing will ever reach.
   const auto limit = [&](const std::vector<float>& values, double closed_limit) {
     const double usual = std::max<double>(closed_limit, median(values));
     return std::min(upper_limit(values, rate), tuning::kMostTextbookLimit * usual);

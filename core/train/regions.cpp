@@ -18,7 +18,7 @@ constexpr Index kAlternations = 8;  // every other one is held out
 
 using Members = std::vector<Index>;
 
-// Regions that can be searched.
+// A set of regions, with a finder that assigns rows to them.
 class Mixture {
  public:
   Mixture(const std::vector<Factor>& factors, const Views& views) {

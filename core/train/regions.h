@@ -10,8 +10,8 @@ namespace eigenwatch {
 // by a mixture of PCA models (Tipping and Bishop), and keeps them only if they reconstruct held-out blocks
 // clearly better than one model does.
 //
-// `charts` gains a local chart for each if `may_add`, and the ones that it has learn these rows too. Returns
-// which rows belong to each.
+// If `may_add`, appends a local chart to `charts` for each region. Existing local charts learn these rows
+// too. Returns which rows belong to each region.
 std::vector<std::vector<bool>> fit_regions(const Rows& rows, const FloatRows& standardized,
                                            const Views& views, bool may_add, std::vector<ChartFit>& charts);
 

@@ -5,7 +5,7 @@
 namespace eigenwatch {
 namespace {
 
-// Multiples of the golden ratio: the lowest are spread evenly, and keep step with no daily cycle.
+// Multiples of the golden ratio: the lowest ranks are spread evenly, and do not align with any daily cycle.
 std::uint64_t rank(const Window& window) { return window.number * 0x9e37'79b9'7f4a'7c15; }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "core/train/training_set.h"
 
+// Keeps an evenly spread sample of a long stream of rows, in bounded memory.
 namespace eigenwatch {
 
 // Consecutive rows of a stream, the unit in which training takes it.
@@ -17,7 +18,7 @@ struct Window {
   std::vector<Time> times;
   std::vector<bool> follows;
 
-  // Returns the row's place, to be mended.
+  // Returns the stored row, for the caller to adjust.
   std::span<double> append(Time time, std::span<const double> row, bool follows_last) {
     times.push_back(time);
     follows.push_back(follows_last);

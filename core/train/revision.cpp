@@ -17,19 +17,22 @@ Model revision_of(const Model& model) {
 
 std::size_t require_sensor(const Model& model, const std::string& name) {
   const auto found = model.find_sensor(name);
-  if (!found) throw Error("there is no sensor {}; there are {}", name, list_of(model.sensor_names(), 20));
+  if (!found)
+    throw Error("the model has no sensor {}; its sensors are {}", name, list_of(model.sensor_names(), 20));
   return *found;
 }
 
 void retire(Model& model, std::size_t sensor) {
   Sensor& retired = model.sensors[sensor];
   if (model.mode_sensor == sensor || (model.running && model.running->sensor == sensor)) {
-    throw Error("{} tells when or how the asset runs, so it cannot be retired; fit a new model without it",
-                retired.name);
+    throw Error(
+        "{} is the running condition or the mode column, so it cannot be retired; fit a new model without it",
+        retired.name);
   }
   const auto related = static_cast<double>(std::ranges::count_if(model.sensors, &Sensor::related));
   if (retired.related() && related <= 2)
-    throw Error("without {} no two sensors would be left to check each other", retired.name);
+    throw Error("{} cannot be retired, because fewer than two sensors would be left to check each other",
+                retired.name);
   for (Mode& mode : model.modes) {
     if (retired.related()) mode.limits.asset.centre *= (related - 1) / related;
     const Views before(mode.relationships);
@@ -56,7 +59,7 @@ void require_rebaselinable(const Model& model, std::size_t sensor) {
 
 void rebaseline(Model& model, std::size_t sensor, double shift) {
   model.sensors[sensor].offset += shift;
-  // Where it rests is no longer known, so holding still is left for the other sensors to judge.
+  // Its resting value is no longer known, so only the other sensors can now show that it is stuck.
   for (Mode& mode : model.modes) {
     if (mode.profiles[sensor].rests_at) mode.profiles[sensor].still_limit = 0;
   }

@@ -4,7 +4,7 @@
 
 #include "core/model/model.h"
 
-// Changes to one instrument that need no new fit.
+// Changes to one sensor of a model that need no new fit.
 namespace eigenwatch {
 
 // A copy to revise, which names the original as its parent.
@@ -21,7 +21,7 @@ void rename(Model& model, std::size_t sensor, const std::string& name);
 // From now on the sensor is expected to read `shift` more than the others imply.
 void rebaseline(Model& model, std::size_t sensor, double shift);
 
-// Throws an Error unless the others can tell what the sensor should read.
+// Throws an Error unless the other sensors can estimate this one.
 void require_rebaselinable(const Model& model, std::size_t sensor);
 
 }  // namespace eigenwatch

@@ -42,9 +42,8 @@ void learn_stillness(const TrainingSet& set, Index sensor, SensorProfile& profil
       longest = elsewhere;
     }
   }
-  // The longest hold grows with the time watched, and service is far longer than training.
-  // A coarse sensor, which repeats most of its readings, holds still for longer at some levels than at
-  // others.
+  // The longest constant run grows with the time observed, and service lasts far longer than training. A
+  // coarse sensor, which repeats most of its readings, also stays longer at some levels than at others.
   const std::vector<double> readings = profile.rests_at ? set.known(sensor) : std::vector<double>();
   const bool is_end_stop =
       profile.rests_at && (*profile.rests_at == 0 || *profile.rests_at == std::ranges::min(readings) ||
@@ -61,7 +60,7 @@ void learn_stillness(const TrainingSet& set, Index sensor, SensorProfile& profil
   }
   const double margin = tuning::kStillMargin + tuning::kCoarseMargin * repeats;
   const double limit = std::max(margin * static_cast<double>(longest) + 2, tuning::kLeastStillLimit);
-  // A batch level or a set-point waits at many values, for as long as the plant likes.
+  // A batch level or a set-point may stay at many values for any length of time.
   const bool waits =
       longest * 4 >= set.rows() || repeats > tuning::kStepwiseShare ||
       ((dwelt_at.size() > 1 || (profile.rests_at && !is_end_stop)) && dwelling > tuning::kDwellingShare);

@@ -7,8 +7,8 @@
 
 namespace eigenwatch {
 
-// `residuals` are the sensor's held-out level residuals, and `jumps` its changes as student_sizes() gives
-// them.
+// Measures how a healthy sensor behaves. `residuals` are its held-out level residuals, and `jumps` its
+// changes as student_sizes() gives them.
 SensorProfile profile_sensor(const TrainingSet& set, Index sensor, const std::vector<float>& residuals,
                              std::vector<float> jumps);
 

@@ -10,8 +10,8 @@
 
 namespace eigenwatch {
 
-// The factor of a stream too long to hold, folded in window by window. It leaves out the rows that have
-// a missing or wild reading, judged by a sample of the stream so far.
+// The factor of a stream too long to keep in memory, folded in window by window. It leaves out rows with a
+// missing or implausible reading, as judged from a sample of the stream so far.
 struct StreamFactor {
   static constexpr std::size_t kLanes = 2;
 
@@ -19,8 +19,8 @@ struct StreamFactor {
   double offered = 0;
   std::vector<PlausibleRange> ranges;
   std::vector<std::vector<double>> codes;
-  std::vector<bool> empty;        // now, and so filled with zeros
-  std::vector<bool> ever_filled;  // with zeros
+  std::vector<bool> empty;        // columns that are empty so far, and are filled with zeros
+  std::vector<bool> ever_filled;  // columns that were ever filled with zeros
 
   void judge_by(const TrainingSet& sample, std::size_t threads);
 
@@ -29,7 +29,7 @@ struct StreamFactor {
 
   [[nodiscard]] Factor whole() const;
 
-  // The factor of these columns, unless it left out too many rows to stand for the stream.
+  // The factor of these columns, unless too many rows were left out for it to represent the stream.
   [[nodiscard]] std::optional<Factor> of(const std::vector<Index>& columns) const;
 };
 

@@ -30,7 +30,7 @@ double bulk_limit(const std::vector<float>& deviations, const Target& target) {
   }
   const double independent = static_cast<double>(squares.size()) * target.weight * tuning::kIndependence;
   const double freedom = std::min(2 * static_cast<double>(blocks.size() - 1) / scatter, independent);
-  // A statistic that is mostly idle, like the change in an analyser's held reading, is judged by its
+  // A statistic that is mostly idle, like the change in an analyser's sampled reading, is judged by its
   // variance when it does move.
   const double idleness =
       std::clamp(squares.square().mean() / (3 * square(variance)), 1.0, tuning::kMostIdleness);

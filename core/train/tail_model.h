@@ -2,12 +2,12 @@
 
 #include <vector>
 
-// From a statistic's held-out values, in time order, to the limit that it will pass at a given rate.
+// Estimates, from a statistic's held-out values in time order, the limit that it will exceed at a given rate.
 namespace eigenwatch {
 
 struct Target {
   double rate = 0;
-  double weight = 1;  // of the moving average that the values are, which says how few of them are independent
+  double weight = 1;  // the EWMA weight of the values, which says how few are independent
 };
 
 // For a statistic that scatters about zero: the limit on its size. `least_spread` is a floor under its
@@ -19,7 +19,7 @@ double two_sided_limit(std::vector<float> values, const Target& target, double l
 // them.
 double tail_spread(std::vector<float>& sizes);
 
-// For a sum of squares.
+// The limit for a statistic that is a sum of squares.
 double upper_limit(std::vector<float> values, const Target& target);
 
 }  // namespace eigenwatch

@@ -34,13 +34,13 @@ class Trainer {
   // Throws an Error unless the sample has a value, or NaN, for each sensor.
   void add(Time time, std::span<const double> sample);
 
-  // Says that the next sample does not follow the last.
+  // Marks a gap before the next sample.
   void interrupt();
 
   // How many samples have counted so far.
   [[nodiscard]] std::uint64_t rows() const;
 
-  // Throws an Error that says why, if the samples cannot give a sound model.
+  // Throws an Error that says why, if the samples cannot give a usable model.
   [[nodiscard]] Model finish() const;
 
   [[nodiscard]] const TrainerState& state() const;

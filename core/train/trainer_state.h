@@ -10,7 +10,7 @@
 
 namespace eigenwatch {
 
-// All that a trainer's samples so far have left.
+// The state that a trainer has accumulated from its samples so far.
 struct TrainerState {
   std::uint64_t rows_read = 0;
   std::uint64_t stopped_rows = 0;

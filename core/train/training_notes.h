@@ -4,12 +4,13 @@
 
 #include "core/residual/views.h"
 
+// Notes for the user on the limitations of a fitted model.
 namespace eigenwatch {
 
 // Whether the mode had enough rows for its held-out false alarms to mean anything.
 bool shows_false_alarms(const Model& model, const Mode& mode);
 
-// Adds notes on what a fitted model cannot promise.
+// Adds notes on too few rows, weakly related sensors and curved relations.
 void add_advice(Model& model);
 
 }  // namespace eigenwatch

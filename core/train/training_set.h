@@ -6,6 +6,7 @@
 #include "core/linalg/matrix.h"
 #include "core/time.h"
 
+// The rows that a fit works on, and runs of rows.
 namespace eigenwatch {
 
 // A run of consecutive rows.

@@ -5,7 +5,7 @@
 #include "core/model/model.h"
 #include "core/train/training_set.h"
 
-// How new rows join an existing model.
+// Updates an existing model with new rows.
 namespace eigenwatch {
 
 // Starts `model` from the prior's modes. Throws an Error if its rows come at another period.

@@ -18,7 +18,7 @@ Rows with_mode_column(const Rows& rows) {
   return with_column(rows, [](Index row) { return std::array{1, 2, 3, 2}[row / 400 % 4]; });
 }
 
-// Stopped for 100 rows in every 600, and off its relations for the 40 after.
+// The plant is stopped for 100 rows in every 600, and departs from its relations for the next 40.
 Rows with_stops(std::uint64_t seed, Index count) {
   Rows rows = simulate(seed, count, [](Plant& plant, Index row) {
     plant.set_leak(row % 600 >= 400 && row % 600 < 440 ? 1 : 0);

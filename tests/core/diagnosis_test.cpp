@@ -80,7 +80,7 @@ TEST(Diagnosis, ASensorThatFailsAsAProcessFaultEndsIsNamed) {
     ASSERT_EQ(last.suspects.size(), 1);
     EXPECT_EQ(last.suspects[0].sensor, "PI-102");
     EXPECT_LT(row_of(last.time), 350);
-    // One that began while the process was still off may be what the process left behind.
+    // A fault that began before the process recovered may be a lasting effect of the process fault.
     EXPECT_TRUE(last.cause == Cause::kSensor || start < 305);
   }
 }

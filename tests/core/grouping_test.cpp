@@ -22,7 +22,7 @@ Grouping grouped(const Rows& rows, GroupOptions options = {.period = Site::kPeri
   return group_tags(width, pass, options);
 }
 
-// Hubert and Arabie's. A tag in no group is a group of its own.
+// Hubert and Arabie's index. An ungrouped tag counts as a group of its own.
 double adjusted_rand_index(const Site& site, const Grouping& grouping) {
   std::map<std::size_t, double> units;
   for (std::size_t tag = 0; tag < site.names().size(); ++tag) ++units[site.unit_of(tag)];

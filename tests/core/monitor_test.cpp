@@ -106,7 +106,7 @@ TEST(Monitor, AnyMixOfGarbageGivesFiniteScoresAndWellFormedAlerts) {
       EXPECT_THAT(event.summary, testing::Not(HasSubstr("nan")));
       last[event.id] = event.change;
     }
-    // What has been coming and going may still be open, but says that it has gone.
+    // An intermittent fault's alert may still be open, but its summary must say that the fault has gone.
     for (const Event& alert : outcome.alerts())
       EXPECT_TRUE(outcome.cleared_at(alert) || alert.summary.find("coming and going") != std::string::npos)
           << seed << alert.summary;

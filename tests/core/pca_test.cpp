@@ -11,7 +11,7 @@
 namespace eigenwatch::test {
 namespace {
 
-// Jacobi's method on all the rows at once: nothing in common with the product's way.
+// The reference SVD: Jacobi's method on all the rows at once, which shares no code with the product.
 Eigen::JacobiSVD<Matrix, Eigen::HouseholderQRPreconditioner> batch_svd(const Rows& rows) {
   Matrix scaled = rows.rowwise() - rows.row(0);
   scaled.rowwise() -= scaled.colwise().mean().eval();

@@ -1,4 +1,5 @@
-// Floors on a plant with seasons, ageing, curved relations and heavy tails, where a row stands for an hour.
+// Lower bounds on quality, for a plant with seasons, ageing, curved relations and heavy tails. A row is an
+// hour.
 #include <gmock/gmock.h>
 
 #include <map>

@@ -10,7 +10,7 @@
 namespace eigenwatch::test {
 namespace {
 
-// Against the regression of each sensor on the trusted others, straight from the covariance.
+// Compares with the regression of each sensor on the trusted others, computed directly from the covariance.
 void check_reconstruction(std::uint64_t seed, Index size) {
   const Matrix root = Matrix(gaussian(seed, size, size).triangularView<Eigen::Upper>()) / std::sqrt(size);
   const Matrix covariance = root.transpose() * root + 0.05 * Matrix::Identity(size, size);

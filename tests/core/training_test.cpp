@@ -176,6 +176,5 @@ TEST(Updating, AnAcceptedRegimeStopsAlertingAndTheOldOneStaysKnown) {
   expect_sound(updated);
 }
 
-// Promotes every candidate that is within the bounds, as the daemon does when told to.
 }  // namespace
 }  // namespace eigenwatch::test
