@@ -23,7 +23,7 @@ struct Batch {
   std::vector<Entry> entries;
   std::vector<double, boost::noinit_adaptor<std::allocator<double>>> values;
 
-  // Returns the place for the values, all absent so far.
+  // Adds an entry, and returns its values for the caller to fill. They start as kAbsent.
   [[gnu::always_inline]] std::span<double> add(Time time, std::size_t source, std::size_t first,
                                                std::size_t count) {
     const std::size_t offset = values.size();

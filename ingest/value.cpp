@@ -19,7 +19,7 @@ std::optional<double> parse_plain(std::string_view text, char decimal) {
   return end == text.end() && error != std::errc::invalid_argument ? std::optional(value) : std::nullopt;
 }
 
-// With a plain minus and no plus, and an apostrophe for each kind of space between digits.
+// Normalizes a number: an ASCII minus, no plus, and an apostrophe for each kind of space between digits.
 std::string tidied(std::string_view text) {
   std::string tidy(text.substr(text.starts_with('+') ? 1 : 0));
   for (const auto& [from, to] : {std::pair<std::string_view, std::string_view>{"\u2212", "-"},

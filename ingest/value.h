@@ -3,13 +3,14 @@
 #include <optional>
 #include <string_view>
 
-// Readings and their quality, as logs and messages spell them.
+// Parses readings and their quality, as history files and messages write them.
 namespace eigenwatch {
 
-// A number, with or without grouped digits, or a boolean. `decimal` settles only what is in doubt: 1,234.
+// Parses a number, with or without grouped digits, or a boolean. `decimal` decides only ambiguous cases like
+// 1,234.
 std::optional<double> parse_value(std::string_view text, char decimal = '.');
 
-// Which of '.' and ',' this number proves to be its decimal mark, or 0.
+// The decimal mark, '.' or ',', if the number can be read with only one of them. Otherwise 0.
 char proven_decimal_mark(std::string_view text);
 
 // Whether this is one of the usual words for "no reading", such as NaN, Bad or #VALUE!.

@@ -11,7 +11,8 @@
 
 namespace eigenwatch {
 
-// Joins two stages. A full queue makes the earlier one wait, so memory stays bounded. Thread-safe.
+// A queue between two pipeline stages. When it is full the producer waits, so memory stays bounded.
+// Thread-safe.
 template <typename Item>
 class BoundedQueue {
  public:
@@ -53,7 +54,7 @@ class BoundedQueue {
     return std::move(item);
   }
 
-  // All that it holds, after waiting up to `timeout` for the first.
+  // Removes and returns all items, after waiting up to `timeout` for the first.
   std::vector<Item> pop_all(std::chrono::milliseconds timeout) {
     std::unique_lock lock(mutex_);
     has_item_.wait_for(lock, timeout, [&] { return !items_.empty() || closed_; });

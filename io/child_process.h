@@ -10,10 +10,10 @@
 
 namespace eigenwatch {
 
-// Another program, which ends no later than this object or this process.
+// A child process, which is killed when this object is destroyed or this process ends.
 class ChildProcess {
  public:
-  // `command` starts with the program's path. Its output goes to these files, or else where ours does.
+  // `command` starts with the program's path. A null file leaves that stream shared with this process.
   explicit ChildProcess(const std::vector<std::string>& command, const File* out = nullptr,
                         const File* err = nullptr, const File* in = nullptr);
   ChildProcess(const ChildProcess&) = delete;

@@ -12,13 +12,13 @@ std::string sha256(std::string_view bytes);
 std::string sha256(const File& file);
 std::string hmac_sha256(std::string_view key, std::string_view bytes);
 
-// Names are users' text, and never part of a path.
+// Names come from users, so they are hashed rather than put into a path.
 inline std::string file_name_for(std::string_view name) { return sha256(name).substr(0, 32); }
 
 // 256 random bits.
 std::string random_secret();
 
-// Takes the same time wherever the two differ.
+// Compares in constant time, so that timing does not reveal a secret.
 bool secrets_match(std::string_view one, std::string_view other);
 
 }  // namespace eigenwatch

@@ -70,7 +70,7 @@ File File::open(const Path& path, int flags, unsigned permissions) {
 File File::standard_output() { return {dup(STDOUT_FILENO), "standard output"}; }
 
 File File::temporary() {
-  // /tmp is often held in memory, and a spooled log may not fit there.
+  // /tmp is often in memory, where a spooled history file may not fit.
   const char* chosen = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): nothing sets variables
   const std::string folder = chosen != nullptr ? chosen : "/var/tmp";
   std::string name = folder + "/eigenwatch-XXXXXX";
@@ -170,7 +170,7 @@ void make_private_folder(const Path& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) throw IoError("cannot create {}: {}", folder.string(), error.message());
-  std::filesystem::permissions(folder, std::filesystem::perms::owner_all, error);  // if it is ours
+  std::filesystem::permissions(folder, std::filesystem::perms::owner_all, error);  // may fail if not ours
 }
 
 void sync_folder(const Path& folder) {

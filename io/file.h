@@ -8,13 +8,14 @@
 
 #include "core/error.h"
 
+// Files, with errors that name the file and the cause.
 namespace eigenwatch {
 
 using Path = std::filesystem::path;
 
 constexpr unsigned kPrivateFile = 0600;
 
-// The operating system refused something on a file. The request for it may have been right.
+// A file operation failed in the operating system. The user's request itself may have been valid.
 class IoError : public Error {
  public:
   using Error::Error;
@@ -28,7 +29,7 @@ class File {
   static File open(const Path& path, int flags, unsigned permissions);
   static File standard_output();
 
-  // Has no name, and is gone once closed.
+  // A file without a name, which is deleted when it is closed.
   static File temporary();
 
   File(File&& other) noexcept;
@@ -63,13 +64,13 @@ class File {
 
 std::string read_file(const Path& path);
 
-// Creates the folder if need be, and closes it to all but its owner.
+// Creates the folder if it is missing, and makes it accessible only to its owner.
 void make_private_folder(const Path& folder);
 
 // Makes a new or renamed entry of the folder durable.
 void sync_folder(const Path& folder);
 
-// A result that replaces its file whole, or not at all. "-" is standard output.
+// An output file that replaces its target atomically on commit(). "-" is standard output.
 class OutputFile {
  public:
   explicit OutputFile(const Path& path, unsigned permissions = 0666);

@@ -41,7 +41,7 @@ std::string to_text(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
-// simdjson reads a large model in a third of the time, and knows a limit to nesting.
+// simdjson reads a large model in a third of nlohmann's time, and can limit nesting.
 Json try_parse_json(std::string_view text) {
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   dom::parser parser;

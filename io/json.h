@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+// Reading and writing JSON, with a limit on nesting.
 namespace eigenwatch {
 
 // Keeps members in the order they were written, for people to read.
@@ -12,7 +13,7 @@ using Json = nlohmann::ordered_json;
 // One line, or indented. Invalid UTF-8 is replaced, not thrown on.
 std::string to_text(const Json& json, int indent = -1);
 
-// Discarded, not thrown on, if it is not JSON or is nested past the limit.
+// Returns a discarded value, instead of throwing, if the text is not JSON or is nested past the limit.
 Json try_parse_json(std::string_view text);
 
 // Allows comments. Throws an Error that names `source` and the place, also for nesting past the limit or

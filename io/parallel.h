@@ -14,9 +14,10 @@
 
 #include "io/bounded_queue.h"
 
+// Runs jobs on several cores.
 namespace eigenwatch {
 
-// How many this process may use, as far as they help.
+// The number of cores that this process may use, up to the 8 that still help.
 inline std::size_t cores() {
   cpu_set_t allowed;
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? std::min(CPU_COUNT(&allowed), 8) : 1;

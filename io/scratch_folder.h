@@ -7,7 +7,7 @@
 
 namespace eigenwatch {
 
-// A new private folder, removed with all in it when this ends.
+// A new private temporary folder, which the destructor removes with its contents.
 class ScratchFolder {
  public:
   ScratchFolder() {

@@ -8,7 +8,7 @@
 #include "core/names.h"
 #include "core/time.h"
 
-// Times and durations as people and programs write them.
+// Parses times and durations, in the many forms that people and programs write them.
 namespace eigenwatch {
 
 enum class DateOrder { kDmy, kMdy, kYmd };
@@ -16,11 +16,11 @@ template <>
 inline constexpr auto kNames<DateOrder> = std::to_array<std::string_view>({"dmy", "mdy", "ymd"});
 inline constexpr std::array kDateOrders{DateOrder::kDmy, DateOrder::kMdy, DateOrder::kYmd};
 
-// A date, a time of day, or both, taken apart but not yet given a meaning.
+// The fields of a date, a time of day, or both, before the date order and the time zone are applied.
 struct ParsedTimestamp {
   bool has_date = false;
   std::array<int, 3> date{};       // as written
-  std::optional<DateOrder> order;  // where the way it is written leaves no doubt
+  std::optional<DateOrder> order;  // set if the format is unambiguous
   bool year_last = false;          // which rules out ymd
   std::optional<Duration> clock;
   std::optional<std::chrono::minutes> offset;  // from UTC
@@ -44,7 +44,7 @@ std::optional<Time> parse_count(std::string_view text, Duration unit);
 // Seconds, milliseconds, microseconds or nanoseconds: whichever puts `count` before the year 5138.
 Duration epoch_unit(double count);
 
-// A stamp that needs no date order, taken as UTC if it has no offset, or a count since 1970.
+// Parses a timestamp with an unambiguous date order, as UTC if it has no offset, or a count since 1970.
 std::optional<Time> parse_time(std::string_view text);
 
 // "500ms", "30s", "5m", "1.5h", "2d", or a number of seconds.

@@ -10,10 +10,12 @@
 
 namespace eigenwatch {
 
-// Successive stamps mostly differ in their seconds alone, and then only those need reading.
+// Speeds up timestamp parsing. Successive timestamps mostly differ only in their seconds, so only those are
+// parsed.
 class MinuteCache {
  public:
-  // Gives the time of a stamp that is like the last remembered. Passing optionals would double its cost.
+  // Sets `time` and returns true if `text` is in the remembered minute. Returning an optional would double
+  // the cost.
   [[nodiscard]] bool recall(std::string_view text, Time& time) const {
     if (opening_.empty() || !text.starts_with(opening_)) return false;
     text.remove_prefix(opening_.size());

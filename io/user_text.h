@@ -6,6 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
+// Matching, escaping and quoting text that comes from users.
 namespace eigenwatch {
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -28,8 +29,8 @@ inline bool is_one_of(std::string_view text, std::initializer_list<std::string_v
 // A name without its case and spacing, for matching it however it was typed.
 std::string folded(std::string_view name);
 
-// Users' text for a terminal or a log: valid UTF-8, with control characters spelt out.
-// Line breaks and tabs are kept only where `keep_layout` is set.
+// Makes user text safe for a terminal or a log: valid UTF-8, with control characters escaped. Line breaks and
+// tabs are kept only if `keep_layout` is set.
 std::string printable(std::string_view text, bool keep_layout = false);
 
 // The start of a value, quoted for a message.

@@ -10,6 +10,7 @@
 #include "core/names.h"
 #include "core/time.h"
 
+// The interface of message decoders, and the readings that they produce.
 namespace eigenwatch {
 
 // Why a message, or one part of a batch, was skipped.
@@ -32,7 +33,7 @@ inline constexpr auto kNames<Rejection> =
 
 struct TagReading {
   std::string_view tag;
-  double value;  // NaN for a bad quality or a value that is no number
+  double value;  // NaN for a bad quality or a value that is not a number
 };
 
 // Readings that share a time and a sender.

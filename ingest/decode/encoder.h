@@ -8,7 +8,7 @@
 
 namespace eigenwatch {
 
-// Writes one asset's readings as sensor messages, or with an empty name those of a whole plant.
+// Encodes one asset's readings as JSON sensor messages. With an empty asset name, the messages name no asset.
 class MessageEncoder {
  public:
   MessageEncoder(std::string_view asset, const std::vector<std::string>& sensors);

@@ -71,7 +71,7 @@ std::optional<Time> time_of(dom::element element, MinuteCache& minute) {
   return Time(std::chrono::microseconds(std::llround(count * static_cast<double>(unit.count()) / 1000)));
 }
 
-// The members of an object that are not readings, whichever gateway named them.
+// The members of a message that are not readings, under any of the names that gateways give them.
 struct Envelope {
   std::optional<dom::element> asset, name, time, sequence, values, value, quality, batch;
 
@@ -237,7 +237,7 @@ class JsonDecoder::Reader {
     }
   }
 
-  // An object with a member for each sensor. In a `flat` one the envelope's members are among them.
+  // Reads an object with a member for each sensor. A `flat` object also contains the envelope's members.
   void read_members(dom::object object, Envelope envelope, bool flat, ReadingGroup report) {
     std::vector<TagReading>& readings = message_.readings;
     report.first = readings.size();

@@ -10,7 +10,7 @@
 
 namespace eigenwatch {
 
-// What one column's first cells are.
+// Counts the kinds of value in the first cells of one column.
 struct ColumnProfile {
   std::vector<double> numbers;
   std::set<std::string> words;

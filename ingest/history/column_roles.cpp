@@ -118,8 +118,8 @@ class ColumnRoleAssigner {
     if (!profiles_[c].mostly(profiles_[c].dates) && !profiles_[c].mostly(profiles_[c].clocks)) {
       if (profiles_[c].numbers.empty()) {
         throw Error(
-            "{}: column {} ({}) should hold times, but {} is none that can be read; name another with "
-            "--time-column, or none",
+            "{}: column {} ({}) should contain times, but {} cannot be read as one; name the time column "
+            "with --time-column, or give --time-column none",
             file_name_, c + 1, columns_[c].name,
             excerpt(profiles_[c].words.empty() ? "" : *profiles_[c].words.begin()));
       }
@@ -147,7 +147,7 @@ class ColumnRoleAssigner {
     }
   }
 
-  // Each tag with times of its own, side by side, is not one table.
+  // Rejects a file in which each tag has its own time column, side by side.
   void refuse_other_times(std::size_t time) const {
     for (const std::size_t c :
          free_where([&](std::size_t o) { return profiles_[o].mostly(profiles_[o].dates); })) {
@@ -238,7 +238,7 @@ class ColumnRoleAssigner {
            std::ranges::all_of(codes, is_flag);
   }
 
-  // Words beside one column of numbers may be its tags, or a state or a remark on one named sensor.
+  // Whether a text column beside one column of numbers contains tag names, rather than a state or a remark.
   [[nodiscard]] bool looks_like_tags(std::size_t c, std::size_t value) const {
     const std::string& name = columns_[c].name;
     if (is_named(name, {"unit", "units", "comment", "remark", "description", "state", "mode"}) ||
@@ -275,7 +275,8 @@ class ColumnRoleAssigner {
       tags = {texts.front()};
     if (tags.empty()) return false;
 
-    // An InfluxDB series is named by all its text columns; elsewhere only a few of them say whose tag it is.
+    // An InfluxDB series is named by all its text columns. In other files only columns such as "device" are
+    // part of the tag.
     const bool influx = columns_[values.front()].name == "_value";
     for (const std::size_t c : free_where([](std::size_t) { return true; })) {
       const std::string& name = columns_[c].name;
@@ -289,7 +290,8 @@ class ColumnRoleAssigner {
     return true;
   }
 
-  // The one column that a quality is about: the one that it is named after, or among several the one before.
+  // The column that a quality column describes: the one it is named after or, if there are several quality
+  // columns, the one before it.
   [[nodiscard]] std::optional<std::size_t> subject_of(std::size_t c, std::size_t qualities) const {
     const std::string& name = columns_[c].name;
     if (const std::size_t cut = name.find_last_of(" ._:-/("); cut != std::string::npos) {
@@ -315,7 +317,8 @@ class ColumnRoleAssigner {
     name_sensors();
   }
 
-  // Every reading would be dropped, where more likely the codes are of a kind not known here.
+  // Rejects a quality column with no known code. It would drop every reading, when more likely its coding is
+  // unknown.
   void refuse_unknown_codes(std::size_t c) const {
     const auto is_known = [&](const std::vector<std::string>& row) {
       return c >= row.size() || is_good_quality(row[c], columns_[c].zero) || is_quality_word(row[c]) ||
@@ -323,8 +326,8 @@ class ColumnRoleAssigner {
     };
     if (std::ranges::any_of(head_.rows, is_known)) return;
     throw Error(
-        "{}: column {} ({}) looks like a quality, but {} is no known one; rename the column to have it "
-        "passed over",
+        "{}: column {} ({}) looks like a quality column, but {} is not a known quality code; rename the "
+        "column so that it is not read as a quality",
         file_name_, c + 1, columns_[c].name, excerpt(head_.rows.front()[c]));
   }
 

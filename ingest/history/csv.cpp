@@ -15,7 +15,8 @@ namespace {
 constexpr std::size_t kChunkBytes = 1 << 18;
 constexpr auto kNowhere = std::string_view::npos;
 
-// Line breaks in quotes are for a long heading or a remark. A quote still open after this many is a stray.
+// Quoted line breaks occur in long headings and remarks. A quote still open after this many is taken as a
+// stray one.
 constexpr int kMostQuotedBreaks = 8;
 
 // Where the quoted field that opens at `open` closes.
@@ -101,7 +102,7 @@ std::string_view Fields::next() {
 
 bool Fields::next_number(char decimal, double& value) {
   const char* start = at_ != end_ && *at_ == ' ' ? at_ + 1 : at_;
-  // A decimal comma can only be in quotes where commas part the fields.
+  // If commas separate the fields, a decimal comma can only occur inside quotes.
   const char mark = decimal == delimiter_ ? '\0' : decimal;
   const auto [stop, error] = fast_float::from_chars_advanced(
       start, end_, value, fast_float::parse_options(fast_float::general, mark));

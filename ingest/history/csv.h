@@ -9,7 +9,8 @@
 
 #include "ingest/history/text_file.h"
 
-// Lines and fields. It is written here because the dialect is not known until the fields have been seen.
+// Splits CSV into lines and fields. No library is used, as the dialect is unknown until the fields have been
+// seen.
 namespace eigenwatch {
 
 struct Dialect {
@@ -29,7 +30,7 @@ class Fields {
   [[nodiscard]] bool done() const { return at_ == nullptr; }
   std::string_view next();
 
-  // The next field as it stands if one ends after this many bytes, else nothing. skip() then passes it.
+  // The raw next field if it is exactly `length` bytes long, or else empty. skip() then moves past it.
   [[nodiscard]] std::string_view peek(std::size_t length) const {
     const bool fits = static_cast<std::size_t>(end_ - at_) > length && at_[length] == delimiter_;
     return {at_, fits ? length : 0};
@@ -56,7 +57,7 @@ std::string field_text(std::string_view field);
 
 std::vector<std::string> split_fields(std::string_view line, char delimiter);
 
-// Reads a file from `offset` on in pieces that end with a line.
+// Reads a file from `offset` on, in chunks of whole lines.
 class ChunkReader {
  public:
   ChunkReader(const TextFile& file, std::uint64_t offset, Dialect dialect)

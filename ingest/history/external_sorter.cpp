@@ -54,7 +54,7 @@ void ExternalSorter::add(const Readings& readings, std::uint32_t source, std::in
 
 void ExternalSorter::spill() {
   if (!spool_) spool_ = File::temporary();
-  std::stable_sort(keys_.begin(), keys_.end());  // quick on the ordered stretches that logs are made of
+  std::stable_sort(keys_.begin(), keys_.end());  // quick, as history is mostly in order already
   std::string block;
   for (const Key& key : keys_) {
     block.append(reinterpret_cast<const char*>(&key), sizeof key);

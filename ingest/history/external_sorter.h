@@ -21,7 +21,7 @@ class ExternalSorter {
   void drain(const std::function<void(const Readings&, std::uint32_t source)>& sink);
 
  private:
-  // In a run each is followed by its values.
+  // In a spilled run, each key is followed by its values.
   struct Key {
     Time time;
     std::int64_t rank;

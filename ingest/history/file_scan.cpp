@@ -109,7 +109,7 @@ DateOrder settle_order(const std::vector<HistoryFile>& sources) {
       }
       trials.push_back({order, date_order_score(files), files.front().from});
     } catch (const Error& error) {
-      failure = error;  // perhaps only this order's doing, as with a time that summer time skips
+      failure = error;  // may be due to this date order alone, as with a time that summer time skips
     }
   }
   if (trials.empty()) throw Error("{}", failure->what());

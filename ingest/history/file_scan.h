@@ -7,7 +7,7 @@
 
 namespace eigenwatch {
 
-// What a first pass over a file's times shows.
+// The results of a first pass over a file, which reads only its times and tags.
 struct FileScan {
   std::uint64_t rows = 0;
   Time from = Time::max();
@@ -29,7 +29,8 @@ struct FileScans {
   std::vector<FileScan> files;
 };
 
-// Settles the order of day and month by all the files together. Throws an Error if they leave it open.
+// Scans the files, and decides the order of day and month from all of them. Throws an Error if it is
+// ambiguous.
 FileScans scan(const std::vector<HistoryFile>& sources, const HistoryOptions& options, TagList& tags);
 
 }  // namespace eigenwatch

@@ -5,13 +5,13 @@
 #include <string_view>
 #include <vector>
 
-// What a column's heading says that it holds.
+// Guesses what a column contains from its heading.
 namespace eigenwatch {
 
 // A heading's lower-case words.
 std::vector<std::string> words_of(std::string_view name);
 
-// Whether its words, run together, are one of these.
+// Whether the heading's words, joined without spaces, are one of `choices`.
 bool is_named(std::string_view name, std::initializer_list<std::string_view> choices);
 
 bool is_time_name(std::string_view name);

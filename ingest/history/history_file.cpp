@@ -27,7 +27,7 @@ bool is_json_lines(const TextFile& text) {
   return brace != std::string::npos && rest[brace] == '{';
 }
 
-// Decides what becomes of unusable lines, once it is known where they are and what follows them.
+// Sorts unusable lines into remarks, a footer and errors, once it is known what follows them.
 class IssueCollector {
  public:
   IssueCollector(const std::string& file_name, std::uint64_t first_line, bool tolerant, Omissions& omissions)
@@ -55,7 +55,7 @@ class IssueCollector {
   void no_footer() {
     const Omissions::Lines lines = std::exchange(omissions_.footer, {});
     if (lines.count == 0) return;
-    if (!tolerant_) throw Error("{}; mend it, or give --skip-bad-lines", lines.first);
+    if (!tolerant_) throw Error("{}; correct the line, or give --skip-bad-lines", lines.first);
     if (omissions_.bad.count == 0) omissions_.bad.first = lines.first;
     omissions_.bad.count += lines.count;
   }
@@ -115,7 +115,7 @@ Omissions HistoryFile::read(DateOrder order, Depth depth, bool tolerant, TagList
   const MissingCodes codes(options_.missing);
   std::optional<TimeZone> zone;
   if (options_.timezone) zone.emplace(*options_.timezone);
-  std::vector<LocalClock> clocks;  // for each tag of a long table, as each may run through the times again
+  std::vector<LocalClock> clocks;  // one per tag of a long table, as each tag may repeat the times
 
   tags.start_file();
   std::vector<std::size_t> tag_of;
@@ -130,9 +130,8 @@ Omissions HistoryFile::read(DateOrder order, Depth depth, bool tolerant, TagList
     const std::optional<Time> utc = clocks[series].to_utc(entry.time, *zone);
     if (!utc) {
       throw Error(
-          "{}: {} is a time that {} skips for summer time; if the logger's clock does not, give its fixed "
-          "offset, "
-          "like --timezone +01:00",
+          "{}: {} is a time that {} skips for summer time; if the logger's clock ignores summer time, give "
+          "its fixed offset, like --timezone +01:00",
           text_.name, format_time(entry.time).substr(0, 19), *options_.timezone);
     }
     entry.time = *utc;

@@ -11,7 +11,7 @@
 
 namespace eigenwatch {
 
-// The tags of all of a log's files, numbered in order of appearance.
+// The tags of all the history files, numbered in order of appearance.
 class TagList {
  public:
   // A name typed in another case or spacing is the same tag, unless one file has both.
@@ -36,19 +36,20 @@ struct Omissions {
   };
   Lines remarks, short_rows, bad, footer;
   std::map<std::string, std::uint64_t> missing;
-  std::vector<Content> content;  // see Parsed
+  std::vector<Content> content;  // see ParsedChunk
   std::vector<std::string> assets;
 };
 
-// One file of a log.
+// One history file, either a table or JSON Lines.
 class HistoryFile {
  public:
   HistoryFile(const Path& path, const HistoryOptions& options);
 
-  // `tag_of` gives the log's number for each of the batch's columns. Times are UTC.
+  // `tag_of` gives the number in the TagList of each of the batch's columns. Times are UTC.
   using Sink = std::function<void(Batch& batch, const std::vector<std::size_t>& tag_of, double share_read)>;
 
-  // Parses in parallel and delivers in order. Bad lines are counted where `tolerant`, and else thrown on.
+  // Parses in parallel and delivers in order. A bad line is counted if `tolerant`, and otherwise throws an
+  // Error.
   Omissions read(DateOrder order, Depth depth, bool tolerant, TagList& tags, const Sink& sink) const;
 
   [[nodiscard]] const TextFile& text() const { return text_; }

@@ -54,8 +54,9 @@ HistoryReader::HistoryReader(const std::vector<Path>& paths, HistoryOptions opti
   for (const Path& path : paths) {
     sources_.emplace_back(path, options_);
     if (sources_.back().timed() != timed()) {
-      throw Error("{} has {}times and {} has {}, so they cannot be put in order", paths.front().string(),
-                  timed() ? "" : "no ", path.string(), timed() ? "none" : "them");
+      throw Error("{} has times but {} has none, so the files cannot be put in time order",
+                  timed() ? paths.front().string() : path.string(),
+                  timed() ? path.string() : paths.front().string());
     }
   }
   scans_ = scan(sources_, options_, tags_);
@@ -75,7 +76,8 @@ HistoryReader::HistoryReader(const std::vector<Path>& paths, HistoryOptions opti
   if (timed() && !periods.empty()) period_ = period_of_asset(std::move(periods));
 }
 
-// A log of one asset is that asset's, whatever the user calls it. Among several they must choose.
+// If the files contain only one asset, it is used whatever --asset says. If they contain several, the user
+// must choose.
 void HistoryReader::check_assets() {
   std::vector<std::string> assets;
   for (const FileScan& file : scans_.files) {
@@ -84,7 +86,8 @@ void HistoryReader::check_assets() {
     }
   }
   if (assets.empty() || std::ranges::count(assets, options_.asset) > 0) return;
-  if (assets.size() > 1) throw Error("the log holds the assets {}; choose one with --asset", list_of(assets));
+  if (assets.size() > 1)
+    throw Error("the history file contains the assets {}; choose one with --asset", list_of(assets));
   if (!options_.asset) return;
   for (HistoryFile& source : sources_) source.read_every_asset();
   scans_ = scan(sources_, options_, tags_);
@@ -195,9 +198,10 @@ std::vector<std::string> HistoryReader::read_notes() const {
     to = std::max(to, file.to);
     read_note_lines(file.omissions.remarks, "Skipped {} without readings", details);
     read_note_lines(file.omissions.bad, "Skipped {} that could not be read", details);
-    read_note_lines(file.omissions.footer, "Skipped {} at the end, as a footer or cut short", details);
-    read_note_lines(file.omissions.short_rows, "Took the last readings as missing in {} with too few fields",
+    read_note_lines(file.omissions.footer, "Skipped {} at the end of the file, as a footer or cut short",
                     details);
+    read_note_lines(file.omissions.short_rows,
+                    "Treated the last readings as missing in {} with too few fields", details);
     for (const auto& [reason, count] : file.omissions.missing) missing[reason] += count;
     for (const std::string& name :
          sources_[i].table() ? sources_[i].table()->ignored : std::vector<std::string>()) {
@@ -210,17 +214,20 @@ std::vector<std::string> HistoryReader::read_notes() const {
             (period_ > Duration::zero() ? ", every " + format_duration(period_) : "");
   std::vector<std::string> result{fmt::format("Read {} of {}, {}.", count_of(rows, "row"),
                                               count_of(tags().size() - left_out_.size(), "sensor"), times)};
-  if (!ignored.empty()) result.push_back(fmt::format("Not sensors: {}.", list_of(ignored)));
+  if (!ignored.empty())
+    result.push_back(fmt::format("Ignored the columns that are not sensors: {}.", list_of(ignored)));
   std::vector<std::string> reasons;
   for (const auto& [reason, count] : missing)
     reasons.push_back(fmt::format("{} ({})", reason, fmt::group_digits(count)));
-  if (!reasons.empty()) result.push_back(fmt::format("Taken as missing: {}.", list_of(reasons)));
-  if (!is_in_order()) result.emplace_back("Put the rows in time order.");
+  if (!reasons.empty()) result.push_back(fmt::format("Treated as missing readings: {}.", list_of(reasons)));
+  if (!is_in_order()) result.emplace_back("Sorted the rows into time order.");
   if (duplicates_ > 0)
-    result.push_back(fmt::format("Dropped {} that two files both have.", count_of(duplicates_, "reading")));
+    result.push_back(
+        fmt::format("Dropped {} duplicated in overlapping files.", count_of(duplicates_, "reading")));
   if (hours_back > 0 && !options_.timezone) {
     result.emplace_back(
-        "The clock goes back an hour, as at the end of summer time: give --timezone for true times.");
+        "The clock goes back an hour, as at the end of summer time. Give --timezone to get the correct "
+        "times.");
   }
   result.insert(result.end(), details.begin(), details.end());
   return result;

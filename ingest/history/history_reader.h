@@ -10,18 +10,18 @@
 
 namespace eigenwatch {
 
-// Told the share of the work that is done.
+// Called with the share of the work that is done, from 0 to 1.
 using Progress = std::function<void(double)>;
 
 // One or more files of plant history, in whatever form they were saved, read as one stream in time order.
 class HistoryReader {
  public:
-  // Looks through all the files once. Throws an Error that names the cause if they cannot be read.
+  // Scans all the files once. Throws an Error that names the cause if they cannot be read.
   HistoryReader(const std::vector<Path>& paths, HistoryOptions options);
 
   [[nodiscard]] const std::vector<std::string>& tags() const { return tags_.names(); }
   [[nodiscard]] std::optional<std::size_t> find_tag(std::string_view name) const;  // in any case or spacing
-  [[nodiscard]] bool has_other_column(std::string_view name) const;                // one that is no tag
+  [[nodiscard]] bool has_other_column(std::string_view name) const;                // one that is not a tag
   [[nodiscard]] const HistoryOptions& options() const { return options_; }
   [[nodiscard]] bool timed() const { return sources_.front().timed(); }
 
@@ -34,13 +34,13 @@ class HistoryReader {
   // How often the faster tags report; zero if the times do not show it.
   [[nodiscard]] Duration period() const { return period_; }
 
-  // The tags that are sensors: not columns of remarks. May take a pass of its own.
+  // The tags that are sensors, without columns of text. May need an extra pass over the files.
   std::vector<std::size_t> sensor_tags();
 
   void read(const Selection& selection, const std::function<void(const Readings&)>& sink,
             const Progress& progress = {});
 
-  // What was read and what was skipped, a sentence a line. Complete after read().
+  // Notes on what was read and what was skipped, one sentence each. Complete after read().
   [[nodiscard]] std::vector<std::string> read_notes() const;
 
   [[nodiscard]] std::vector<std::string> file_names() const;

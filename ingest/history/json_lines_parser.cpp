@@ -32,7 +32,7 @@ ParsedChunk parse_json_lines(std::string_view text, const HistoryOptions& option
     if (line.empty() || is_json_comment(line)) continue;
     const Message& message = decoder.decode(line, "");
     if (!message.rejections.empty()) {
-      parsed.issue(ParseIssue::kBad, fmt::format("no whole sensor message on this one line ({}): {}",
+      parsed.issue(ParseIssue::kBad, fmt::format("the line is not a complete sensor message ({}): {}",
                                                  name_of(message.rejections.front()), excerpt(line)));
     }
     for (const ReadingGroup& report : message.reports) {
@@ -40,7 +40,8 @@ ParsedChunk parse_json_lines(std::string_view text, const HistoryOptions& option
       if (report.time) {
         add_report(message, report, options, numbers, parsed);
       } else {
-        parsed.issue(ParseIssue::kFatal, "the message has no time, and a log has no clock to give it one");
+        parsed.issue(ParseIssue::kFatal,
+                     "the message has no time, which every message in a history file needs");
       }
     }
   }

@@ -74,7 +74,7 @@ char choose_delimiter(const std::vector<Line>& lines) {
     double cells = 0;
     for (auto line = lines.rbegin(); line != lines.rend() && cells < kDelimiterCells; ++line) {
       const Cells split = split_fields(line->text, delimiter);
-      // A line that does not split is one number at best, and "1,5" more likely two.
+      // A line that does not split counts for less: "1,5" is more likely two fields than one number.
       const double weight = split.size() > 1 ? 1 : 0.5;
       for (const std::string& cell : split) {
         cells += cell.empty() ? 0 : 1;
@@ -133,8 +133,8 @@ bool is_numbering(const Cells& row) {
   return row.size() > 2;
 }
 
-// Of the lines above the data, the names are the one with the most different words. Titles are shorter,
-// and units and group names repeat themselves.
+// The header is the line above the data with the most distinct cells. Titles are shorter, and rows of units
+// or group names repeat themselves.
 std::optional<std::size_t> choose_header(const std::vector<Line>& lines, const std::vector<Cells>& rows,
                                          std::size_t end, const Pattern& pattern, char delimiter) {
   std::optional<std::size_t> best;
@@ -172,7 +172,8 @@ char choose_decimal(const TextFile& file, const Head& head) {
   }
   if (proofs.contains(',') != proofs.contains('.')) return proofs.contains(',') ? ',' : '.';
   if (!doubtful && !proofs.contains(',')) return '.';
-  // Semicolons part the fields where the comma is taken. With both marks in use, each is a decimal one.
+  // Semicolons separate the fields where the comma is the decimal mark. If both marks occur, each is a
+  // decimal mark.
   if (head.dialect.delimiter == ';' && !proofs.contains('.')) return ',';
   if (!doubtful) return '.';
   throw Error("{}: {} may have a decimal comma or a thousands separator; give --decimal , or --decimal .",

@@ -9,6 +9,7 @@
 #include "ingest/history/options.h"
 #include "ingest/value.h"
 
+// Detects how a table of readings is laid out: its dialect, header, times and columns.
 namespace eigenwatch {
 
 enum class ColumnRole { kIgnored, kTime, kClock, kHalfDay, kAsset, kSensor, kQuality, kTag, kValue };
@@ -16,15 +17,15 @@ enum class ColumnRole { kIgnored, kTime, kClock, kHalfDay, kAsset, kSensor, kQua
 struct Column {
   std::string name;
   ColumnRole use = ColumnRole::kIgnored;
-  Zero zero = Zero::kBad;                // of a quality column
-  std::optional<std::size_t> qualifies;  // the one column that a quality column is about; otherwise all
+  Zero zero = Zero::kBad;                // in a quality column
+  std::optional<std::size_t> qualifies;  // the column that a quality column describes; null for the whole row
   bool wordy = false;                    // a sensor column that starts with words and no number
 };
 
 enum class TimeForm {
   kNone,     // rows are numbered
   kStamp,    // written out
-  kCount,    // a number of units since 1970, or since the log began
+  kCount,    // a number of units since 1970, or since the file began
   kSerial,   // a spreadsheet's days since 1900
   kCompact,  // digits alone, as in 20260301080000
 };
@@ -35,7 +36,7 @@ struct Layout {
   char decimal = '.';
   std::uint64_t data_offset = 0;
   std::uint64_t data_line = 1;
-  std::string header;  // the line itself, for it may be repeated
+  std::string header;  // the raw line, to recognize it if it is repeated
   std::vector<Column> columns;
   TimeForm time_form = TimeForm::kNone;
   Duration time_unit{};
@@ -54,7 +55,7 @@ struct Head {
   std::size_t width = 0;
 };
 
-// Throws an Error that names the cause if the file is no table of readings.
+// Throws an Error that names the cause if the file is not a table of readings.
 Layout find_layout(const TextFile& file, const HistoryOptions& options);
 
 }  // namespace eigenwatch

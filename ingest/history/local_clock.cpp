@@ -15,7 +15,7 @@ TimeZone::TimeZone(const std::string& name) {
     offset_to_ = Time::min();
   } catch (const std::runtime_error&) {
     const auto fixed = parse_offset(name);
-    if (!fixed) throw Error("{} is no known time zone; give one like Europe/Berlin, UTC or +01:00", name);
+    if (!fixed) throw Error("{} is not a known time zone; give one like Europe/Berlin, UTC or +01:00", name);
     offset_ = *fixed;
   }
 }

@@ -11,7 +11,8 @@ class time_zone;
 
 namespace eigenwatch {
 
-// Throws an Error if there is no such zone. A fixed offset, such as +01:00, is one too.
+// A time zone, by name or as a fixed offset such as +01:00. The constructor throws an Error for an unknown
+// one.
 class TimeZone {
  public:
   explicit TimeZone(const std::string& name);

@@ -8,7 +8,7 @@
 
 namespace eigenwatch {
 
-// What a log cannot say for itself. All of it is optional.
+// Settings for what cannot be detected from a history file. All are optional.
 struct HistoryOptions {
   std::optional<DateOrder> date_order;
   std::optional<std::string> timezone;     // of times that carry no offset; UTC by default
@@ -16,10 +16,10 @@ struct HistoryOptions {
   std::optional<char> decimal;             // the decimal mark
   std::optional<std::string> encoding;     // of a file without a byte-order mark
   std::optional<std::string> time_column;  // or "none"
-  std::optional<std::string> asset;        // whose rows to take, where there are several assets
+  std::optional<std::string> asset;        // the asset to read, if the files contain several
   bool skip_bad_lines = false;
-  bool keeps_assets_apart =
-      false;  // a tag's name then starts with that of any asset on its line, and kAssetMark
+  // Prefixes each tag's name with the asset named on its line, if any, and kAssetMark.
+  bool keeps_assets_apart = false;
 };
 
 constexpr char kAssetMark = '\x1f';

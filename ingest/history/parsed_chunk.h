@@ -28,10 +28,10 @@ struct ParseIssue {
 
 enum class Content : std::uint8_t { kNothing, kWords, kReadings };
 
-// What one chunk of a log holds.
+// The result of parsing one chunk of a history file.
 struct ParsedChunk {
   Batch batch;                    // an entry's source is 1 if its time is a local one, and 0 if it is UTC
-  std::vector<std::string> tags;  // in a log with tags in its lines: what the entries' columns stand for
+  std::vector<std::string> tags;  // if lines name their tags: the tag of each of the entries' columns
   std::uint64_t lines = 0;
   std::vector<ParseIssue> issues;
   std::map<std::string, std::uint64_t> missing;  // the reasons for missing readings, with their counts

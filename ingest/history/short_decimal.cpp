@@ -29,7 +29,7 @@ constexpr int kWidth = 16;
 constexpr int kBlock = 64;
 static_assert(kBlock <= kReach);
 
-// What to do with a field of some length, whose mark is at some place, or at its end if it has none.
+// Lookup tables by a field's length and the position of its decimal mark, which is its end if it has none.
 struct Forms {
   std::array<std::array<std::uint8_t, kWidth>, kWidth * kWidth> gather{};  // its digits, to the right
   std::array<std::array<double, kWidth>, 2> power{};                       // of ten, with its sign

@@ -3,12 +3,12 @@
 #include <cstddef>
 #include <span>
 
-// Nearly every reading is a few digits, a mark and a few more. Those are read in one vector register, with no
-// branch on their length, which is most of what a general parser spends. The result is exact: both the digits
-// and the power of ten are doubles without rounding, and one division rounds correctly.
+// Fast parsing of short decimal numbers, which nearly all readings are. Each is read in one vector register,
+// without the branches on its length that dominate a general parser. The result is exact: both the digits and
+// the power of ten are doubles without rounding, and one division rounds correctly.
 namespace eigenwatch::short_decimal {
 
-// So many bytes after the line's end must be readable.
+// This many bytes after the line's end must be readable.
 constexpr std::ptrdiff_t kReach = 64;
 
 struct Run {

@@ -15,7 +15,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A serial is a rounded fraction of a day, so its last digits are not meant.
+// A spreadsheet serial is a rounded fraction of a day, so a time within that rounding of a whole second is
+// snapped to it.
 std::optional<Time> serial_time(std::string_view text, char decimal) {
   constexpr double kSerialOf1970 = 25569;
   const std::optional<double> days = parse_value(text, decimal);
@@ -136,9 +137,9 @@ class TableParser {
   void check_quality(const Column& column, std::string_view text) {
     if (is_good_quality(text, column.zero)) return;
     if (column.zero == Zero::kGood && text == "192") {
-      parsed_.issue(ParseIssue::kFatal,
-                    fmt::format("{} is 192 (good) here, so its earlier zeros were bad readings; cut them off",
-                                column.name));
+      parsed_.issue(ParseIssue::kFatal, fmt::format("{} is 192 (good) here, so its earlier zeros meant bad "
+                                                    "readings; remove those rows from the file",
+                                                    column.name));
     }
     bad_quality_.push_back(&column);
   }
@@ -175,7 +176,7 @@ class TableParser {
     return time;
   }
 
-  // Says what a line is that gave no usable row.
+  // Classifies a line that gave no usable row: a comment, a repeated header, a remark or an error.
   void reject(std::string_view line, std::string cause) {
     const std::vector<std::string> cells = split_fields(line, layout_.dialect.delimiter);
     const auto is_number = [&](const std::string& cell) {
@@ -194,7 +195,7 @@ class TableParser {
     }
   }
 
-  // Without times, only its words tell a line that is no row.
+  // Whether a line is not a row of readings. Without times, only its text can show that.
   [[nodiscard]] bool is_stray(std::string_view line) const {
     const std::string_view first =
         Fields(line, layout_.dialect.delimiter).done() ? "" : Fields(line, layout_.dialect.delimiter).next();
@@ -214,11 +215,12 @@ class TableParser {
   std::optional<std::string> check_width(Fields& fields, std::size_t count, bool ended) {
     for (std::size_t c = count; !fields.done(); ++c) {
       if (!fields.next().empty())
-        return fmt::format("column {}: more fields than the {} above", c + 1, layout_.columns.size());
+        return fmt::format("column {}: more fields than the {} in the rows above", c + 1,
+                           layout_.columns.size());
     }
     if (count >= needed_fields_) return std::nullopt;
-    std::string cause =
-        fmt::format("column {}: only {} of {}", count + 1, count_of(count, "field"), needed_fields_);
+    std::string cause = fmt::format("column {}: the line has only {} instead of {}", count + 1,
+                                    count_of(count, "field"), needed_fields_);
     // Between spaces a missing field could be any of them, and a last line may have been cut mid-number.
     if (layout_.dialect.delimiter == ' ' || !ended || layout_.is_long) return cause;
     parsed_.issue(ParseIssue::kShort, std::move(cause));
@@ -227,7 +229,7 @@ class TableParser {
 
   void parse_line(std::string_view line, bool ended) {
     if (layout_.time_form == TimeForm::kNone && is_stray(line))
-      return reject(line, "column 1: " + excerpt(line) + " is no row of readings");
+      return reject(line, "column 1: " + excerpt(line) + " is not a row of readings");
     for (std::string_view* text : {&time_text_, &clock_text_, &half_text_, &asset_text_}) *text = {};
     tag_.clear();
     bad_quality_.clear();
@@ -245,7 +247,7 @@ class TableParser {
         cause = fmt::format("column {}: {} is not a time like the ones above it", time_column_ + 1,
                             excerpt(time_text_));
     }
-    if (!cause && layout_.is_long && tag_.empty()) cause = "it names no tag";
+    if (!cause && layout_.is_long && tag_.empty()) cause = "the line has no tag name";
     if (!cause && depth_ == Depth::kValues && (!fields.done() || count < needed_fields_))
       cause = check_width(fields, count, ended);
     // WinCC marks its own starts and stops with names such as $RT_OFF$.
@@ -275,7 +277,7 @@ class TableParser {
   const std::optional<std::string>& asset_;
   bool keeps_assets_apart_;
   std::vector<std::size_t> slots_;  // for each column, where its reading goes
-  std::vector<std::size_t> runs_;   // and how many columns of numbers begin with it
+  std::vector<std::size_t> runs_;   // for each column, how many consecutive numeric columns start there
   std::size_t sensors_ = 0;
   std::size_t time_column_ = 0;
   std::size_t key_fields_ = 0;     // those up to the last that gives the time or the tag
@@ -284,10 +286,10 @@ class TableParser {
   const char* chunk_end_ = nullptr;
   MinuteCache minute_;
   bool minute_is_local_ = false;
-  bool stamp_is_whole_ = true;    // one field has all of it
-  std::size_t stamp_length_ = 0;  // of the one remembered
+  bool stamp_is_whole_ = true;    // the whole timestamp is in one field
+  std::size_t stamp_length_ = 0;  // of the timestamp in `minute_`
 
-  // Of the line in hand.
+  // The state of the line being parsed.
   Time time_;
   bool is_recalled_ = false;
   std::string_view time_text_;
@@ -303,7 +305,7 @@ class TableParser {
 }  // namespace
 
 MissingCodes::MissingCodes(const std::vector<std::string>& codes) {
-  // A code that is no number is missing already.
+  // A code that is not a number is treated as missing anyway.
   for (const std::string& code : codes) {
     if (const std::optional<double> number = parse_value(code)) numbers_.push_back(*number);
   }

@@ -6,6 +6,7 @@
 #include "ingest/history/layout.h"
 #include "ingest/history/parsed_chunk.h"
 
+// Parses the lines of a table into readings.
 namespace eigenwatch {
 
 // The codes that the user says stand for a missing reading.

@@ -71,7 +71,7 @@ File to_utf8(const TextFile& text, const std::string& encoding) {
   const icu::LocalUConverterPointer from(ucnv_open(encoding.c_str(), &status));
   const icu::LocalUConverterPointer to(ucnv_open("UTF-8", &status));
   if (U_FAILURE(status) != 0)
-    throw Error("--encoding {} is no known encoding; try utf-16le or windows-1251", encoding);
+    throw Error("--encoding {} is not a known encoding; try utf-16le or windows-1251", encoding);
   std::array<UChar, 1024> pivot{};
   UChar* pivot_from = pivot.data();
   UChar* pivot_to = pivot.data();

@@ -8,13 +8,13 @@
 
 namespace eigenwatch {
 
-// A log as UTF-8 text that can be read again and from any place. A plain file is used as it is. A
-// stream, a compressed file or another encoding is spooled to a temporary file first.
+// A history file as UTF-8 text with random access. A plain file is used as it is. A stream, a compressed file
+// or another encoding is spooled to a temporary file first.
 struct TextFile {
   std::string name;
   File file;
   std::uint64_t begin = 0;  // past any byte-order mark
-  std::uint64_t end = 0;    // fixed on opening, so that a log still being written reads the same each time
+  std::uint64_t end = 0;    // fixed on opening, so that a growing file reads the same each time
 
   TextFile(const Path& path, const std::optional<std::string>& encoding);
 

@@ -7,10 +7,10 @@
 
 namespace eigenwatch {
 
-// For each tag, its place in the readings that are wanted, if any.
+// For each tag, its column in the output, or null if it is not wanted.
 using Selection = std::vector<std::optional<std::size_t>>;
 
-// Moves readings to the places that were asked for.
+// Rearranges readings into the columns of a Selection.
 class ColumnMapper {
  public:
   explicit ColumnMapper(Selection places = {});

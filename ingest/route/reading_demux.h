@@ -7,8 +7,8 @@
 
 namespace eigenwatch {
 
-// Deals the readings of many tags out to the consumers that want them, at a cost that does not grow with the
-// consumers.
+// Distributes the readings of many tags to the consumers that want them, at a cost that does not grow with
+// the number of consumers.
 class ReadingDemux {
  public:
   using Sink = std::function<void(std::size_t consumer, const Readings&)>;
@@ -16,7 +16,7 @@ class ReadingDemux {
   // There is a selection for each consumer, all of the same tags.
   ReadingDemux(const std::vector<Selection>& selections, Sink sink);
 
-  // The one by which the readings must come.
+  // The selection with which the readings for dispatch() must be read.
   [[nodiscard]] const Selection& selection() const { return selection_; }
 
   void dispatch(const Readings& readings);

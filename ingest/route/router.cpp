@@ -92,7 +92,7 @@ Router::Slot Router::slot_named(std::size_t asset, std::string_view name, Routed
   return table.slots.size() - 1;
 }
 
-// Names that came once must not keep a learning asset's own sensors out for good.
+// Resets a learning asset's slots once they are full of stray names that keep its real sensors out.
 void Router::note_no_room(std::size_t asset, RoutedReadings& routed) {
   constexpr std::int64_t kPatience = 20;
   Asset& table = assets_[asset];
@@ -107,7 +107,8 @@ void Router::note_no_room(std::size_t asset, RoutedReadings& routed) {
   routed.new_slots.emplace_back(asset, "");
 }
 
-// A flood of unknown tags makes it forget only those.
+// Bounds the tag caches. Matched and unmatched tags have separate budgets, so a flood of unknown tags evicts
+// only those.
 void Router::make_room(std::string_view tag, bool matched) {
   std::size_t& bytes = matched ? matched_bytes_ : unmatched_bytes_;
   bytes += kBytesPerEntry + std::min(tag.size(), kLongestTag);
@@ -136,14 +137,15 @@ const std::vector<Router::Target>& Router::owners(std::string_view tag, RoutedRe
   for (std::size_t asset = 0; asset < assets_.size() && tag.size() <= kLongestTag; ++asset) {
     const Asset& table = assets_[asset];
     const bool claims = claimed_name(table, tag).has_value();
-    // A lone asset that is learning takes any plain name, unless it has been told which are its own.
+    // If the only asset is still learning, it accepts any plain name, unless its config lists its tags or a
+    // prefix.
     const bool takes_any = table.open && assets_.size() == 1 && !table.rules.prefix &&
                            table.rules.tags.empty() &&
                            tag.find_first_of(kSeparators) == std::string_view::npos;
     if (!claims && !takes_any && !table.by_name.contains(plain)) continue;
     if (const Slot slot = resolve(asset, tag, routed)) (claims ? claimed : named).push_back({asset, *slot});
   }
-  // A bare name that several assets have is none of theirs.
+  // A plain name that several assets have goes to none of them.
   if (claimed.empty() && named.size() == 1) claimed = named;
   make_room(tag, !claimed.empty());
   return owners_[std::string(tag.substr(0, kLongestTag + 1))] = std::move(claimed);
@@ -193,7 +195,7 @@ void Router::route_by_tag(const ReadingGroup& report, std::span<const TagReading
   std::vector<std::size_t> reached;
   std::string joined;
   for (const auto& [tag, value] : readings) {
-    // A sender that names itself something else is known only by "name.tag".
+    // If the message names an unknown asset, its readings are looked up as "asset.tag".
     const std::string_view full =
         report.asset.empty() ? tag : joined.assign(report.asset).append(".").append(tag);
     const std::vector<Target>& targets = owners(full, routed);

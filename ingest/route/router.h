@@ -12,21 +12,21 @@
 
 namespace eigenwatch {
 
-// How an asset's sensors are called in messages.
+// How an asset's sensors are named in messages.
 struct TagRules {
   std::string asset;
-  std::map<std::string, std::string> tags;  // a gateway's name, and the sensor's
+  std::map<std::string, std::string> tags;  // from a gateway's tag to the sensor's name
   std::optional<std::string> prefix;        // before the sensor's name
 };
 
-// Of assets' settings.
+// The rules in each of the assets' settings.
 std::vector<TagRules> tag_rules_of(const auto& assets) {
   std::vector<TagRules> rules;
   for (const auto& asset : assets) rules.push_back({asset.name, asset.tags, asset.tag_prefix});
   return rules;
 }
 
-// Messages as readings. An entry's source is its asset, and its columns are that asset's slots.
+// The readings of routed messages. An entry's source is its asset, and its columns are that asset's slots.
 struct RoutedReadings {
   Batch batch;
   std::vector<std::pair<std::size_t, std::string>> new_slots;  // numbered as they come; "" drops them all
@@ -56,12 +56,12 @@ class Router {
 
   explicit Router(std::vector<TagRules> rules) { configure(std::move(rules)); }
 
-  // Assets are numbered anew. Those that stay keep their slots.
+  // Renumbers the assets. Those that remain keep their slots.
   void configure(std::vector<TagRules> rules);
 
   [[nodiscard]] std::optional<std::size_t> find_asset(std::string_view name) const;
 
-  // Gives these sensors slots. An asset that is `open` gives one to any name, up to the limit.
+  // Gives each of these sensors a slot. An `open` asset also gives a slot to any new name, up to the limit.
   void expect(std::size_t asset, const std::vector<std::string>& sensors, bool open, RoutedReadings& routed);
 
   // The last `seq` of an asset's messages, and the time that came with it.
@@ -73,10 +73,10 @@ class Router {
 
   void route(const Message& message, const Origin& origin, RoutedReadings& routed);
 
-  // Told of every reading, for a dry run. `sensor` is null where nothing matches.
+  // Called for every reading, for a dry run. `sensor` is null if the tag matches none.
   std::function<void(std::string_view asset, std::string_view tag, const std::string* sensor)> on_match;
 
-  // Called after each report of a message, so that what a large one gives can be passed on in parts.
+  // Called after each ReadingGroup, so that a large message can be passed on in parts.
   std::function<void()> on_report;
 
  private:
@@ -89,8 +89,8 @@ class Router {
     StringMap<std::size_t> by_name;  // exact and folded
     StringMap<Slot> resolved;
     SequenceMark mark;
-    std::vector<std::pair<std::size_t, double>> share;  // of a report for many assets
-    std::int64_t slots_credit = 0;  // reports that its slots served, less those that found no room
+    std::vector<std::pair<std::size_t, double>> share;  // its part of a group for many assets
+    std::int64_t slots_credit = 0;  // groups delivered, less those that found no free slot
   };
   struct Target {
     std::size_t asset;

@@ -8,7 +8,7 @@
 #include "io/timestamp.h"
 #include "io/timestamp_cache.h"
 
-// The quick ways of reading a number or a time must give just what the general ones do.
+// The fast paths for numbers and times must give exactly the same results as the general parsers.
 namespace eigenwatch::test {
 namespace {
 

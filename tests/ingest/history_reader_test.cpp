@@ -158,7 +158,7 @@ TEST_F(Logs, AQualityIsAboutItsOwnColumnAndASensorIsNoQuality) {
   EXPECT_THAT(read("time,a,b,Quality\n1,1,2,Good\n2,3,4,Bad\n"), HasSubstr("02Z,,\n"));
   EXPECT_THAT(read("time,steam,steam quality,P1,P1 Status\n1,5,0.97,7,Stopped\n2,6,0.98,8,Running\n"),
               HasSubstr("01Z,5,0.97,7,0\n"));
-  EXPECT_THAT(read("time,tag,value,quality\n1,a,7,3\n"), HasSubstr("\"3\" is no known one"));
+  EXPECT_THAT(read("time,tag,value,quality\n1,a,7,3\n"), HasSubstr("\"3\" is not a known quality code"));
 }
 
 TEST_F(Logs, WordsBesideOneSensorAreNoTags) {
@@ -187,7 +187,7 @@ TEST_F(Logs, SeveralFilesAreSuccessivePeriodsOrOneATag) {
   write("both.csv", kTwoRows);
   EXPECT_EQ(convert_files({"early.csv", "late.csv"}), kTwoRows);
   EXPECT_EQ(convert_files({"both.csv", "late.csv", "early.csv"}), kTwoRows);
-  EXPECT_THAT(read_notes(), HasSubstr("Dropped 4 readings that two files both have"));
+  EXPECT_THAT(read_notes(), HasSubstr("Dropped 4 readings duplicated in overlapping files"));
   write("a.csv", "Timestamp,Value\n2026-03-25 13:00:00,1.5\n2026-03-25 13:00:01,1234.5\n");
   write("b.csv", "2026-03-25 13:00:00;-2\n2026-03-25 13:00:01;4\n");
   EXPECT_EQ(convert_files({"a.csv", "b.csv"}), kTwoRows);

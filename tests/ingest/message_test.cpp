@@ -17,7 +17,7 @@ class Messages : public testing::Test {
     router_.expect(1, {"SI-1", "PI-102"}, false, routed);
   }
 
-  // What a message comes to, as "asset time slot=value…", or the reasons for its rejection.
+  // The routed message as "asset time slot=value…", or the reasons for its rejection.
   std::string route(std::string_view payload, std::string_view topic = "") {
     RoutedReadings routed;
     router_.route(decoder_.decode(payload, topic),
