@@ -11,7 +11,7 @@ void list_alerts(const Arguments& arguments) {
   if (arguments.flag("--asset")) query["asset"] = arguments.required("--asset");
   const Json all = ask_daemon(arguments, "/api/alerts", query);
   if (arguments.flag("--json")) return print(to_text(all, 2));
-  if (all["alerts"].empty()) say("No alert stands.");
+  if (all["alerts"].empty()) say("There are no open alerts.");
   for (const Json& alert : all["alerts"]) print(alert_line(alert));
 }
 
@@ -38,7 +38,9 @@ void show_alert(const Arguments& arguments) {
   }
 }
 
-Option alert_id() { return {"ALERT", "ALERT", "The alert's id", Option::kRequired}; }
+Option alert_id() {
+  return {"ALERT", "ALERT", "The alert's id, as `eigenwatch alerts` lists it", Option::kRequired};
+}
 
 Command alert_action(ActionType type, std::string summary, std::string_view example_tail,
                      std::vector<Option> own) {
@@ -52,39 +54,43 @@ Command alert_action(ActionType type, std::string summary, std::string_view exam
 
 Command alerts_command() {
   return {"alerts",
-          "A running daemon's standing alerts, the most pressing first",
+          "List a running daemon's open alerts, the most urgent first",
           "eigenwatch alerts --cleared 20",
           {config_option(),
-           {"--asset", "NAME", "Only this asset's"},
-           {"--cleared", kWholeValue, "Also this many of the last to clear"},
-           {"--json", "", "As JSON"}},
+           {"--asset", "NAME", "List only the alerts of this asset"},
+           {"--cleared", kWholeValue, "Also list the N most recently cleared alerts"},
+           {"--json", "", "Print the alerts as JSON"}},
           list_alerts};
 }
 
 Command alert_command() {
-  return {
-      .name = "alert",
-      .summary = "See one alert, and answer it",
-      .example = "eigenwatch alert acknowledge 5c1d0e7a9b3f2c48",
-      .subcommands = {
-          {"show",
-           "Its suspects and its story",
-           "eigenwatch alert show 5c1d0e7a9b3f2c48",
-           {alert_id(), config_option(), {"--json", "", "As JSON, with the trend around its onset"}},
-           show_alert},
-          alert_action(ActionType::kAcknowledge, "Say that someone has seen it", "", {}),
-          alert_action(ActionType::kShelve, "Put it out of sight for a time", " --for 8h",
-                       {{"--for", kDurationValue, "How long", Option::kRequired}}),
-          alert_action(ActionType::kUnshelve, "Bring it back before that time is up", "", {}),
-          alert_action(
-              ActionType::kVerdict, "Record what it turned out to be",
-              " sensor_fault --note 'Loose terminal'",
-              {{"VERDICT",
-                {"sensor_fault|process_fault|new_normal|false_alarm", Value::kChoice},
-                "sensor_fault, process_fault, false_alarm, or new_normal, which teaches the candidate",
-                Option::kRequired},
-               {"--samples", kWholeValue, "How many samples of a new normal to learn from (default: 500)"}}),
-      }};
+  return {.name = "alert",
+          .summary = "Show, acknowledge or shelve one alert, or record its verdict",
+          .example = "eigenwatch alert acknowledge 5c1d0e7a9b3f2c48",
+          .subcommands = {
+              {"show",
+               "Show an alert's suspect sensors, and its events and actions so far",
+               "eigenwatch alert show 5c1d0e7a9b3f2c48",
+               {alert_id(),
+                config_option(),
+                {"--json", "", "Print the alert as JSON, with the trend around its onset"}},
+               show_alert},
+              alert_action(ActionType::kAcknowledge, "Record that someone has seen an alert", "", {}),
+              alert_action(
+                  ActionType::kShelve, "Shelve an alert, so that it does not ask for attention for a time",
+                  " --for 8h",
+                  {{"--for", kDurationValue, "How long to shelve the alert, like 8h", Option::kRequired}}),
+              alert_action(ActionType::kUnshelve, "End an alert's shelving early", "", {}),
+              alert_action(ActionType::kVerdict, "Record what an alert turned out to be",
+                           " sensor_fault --note 'Loose terminal'",
+                           {{"VERDICT",
+                             {"sensor_fault|process_fault|new_normal|false_alarm", Value::kChoice},
+                             "One of sensor_fault, process_fault, false_alarm or new_normal. With "
+                             "new_normal, the candidate model learns the present behaviour",
+                             Option::kRequired},
+                            {"--samples", kWholeValue,
+                             "With new_normal, the number of samples to learn from (default: 500)"}}),
+          }};
 }
 
 }  // namespace eigenwatch::cli

@@ -12,14 +12,17 @@ namespace {
 void verify(const Arguments& arguments) {
   AuditKeys keys{.from = static_cast<std::uint64_t>(arguments.whole("--signed-from").value_or(1))};
   for (const std::string& file : arguments.all("--key")) keys.keys.push_back(read_secret(file));
-  if (keys.keys.empty() && arguments.flag("--signed-from")) throw UsageError("--signed-from goes with --key");
+  if (keys.keys.empty() && arguments.flag("--signed-from"))
+    throw UsageError("--signed-from can only be used with --key");
   const auto [first, last, has_signatures] = verify_audit(arguments.required("DIR"), keys);
   print(fmt::format("The audit log is intact: {}, ending in hash {}.",
                     count_of(last.seq + 1 - first, "record"), last.hash));
-  if (first > 1) print(fmt::format("Those before record {} were retired by its retention.", first));
+  if (first > 1) print(fmt::format("Records before record {} were retired by its retention setting.", first));
   if (!keys.keys.empty())
-    print(fmt::format("From record {} on, it is signed with the key.", std::max(first, keys.from)));
-  if (keys.keys.empty() && has_signatures) print("Its signatures were not checked: give --key for that.");
+    print(
+        fmt::format("From record {} on, the audit log is signed with the key.", std::max(first, keys.from)));
+  if (keys.keys.empty() && has_signatures)
+    print("The signatures were not checked. Give --key to check them.");
 }
 
 std::optional<Time> time_option(const Arguments& arguments, const std::string& name) {
@@ -71,30 +74,33 @@ void show(const Arguments& arguments) {
 }  // namespace
 
 Command audit_command() {
-  const Option folder{"DIR", "DIR", "The audit folder, or the state folder that holds it", Option::kRequired};
-  return {
-      .name = "audit",
-      .summary = "Check or read a daemon's audit log",
-      .example = "eigenwatch audit verify /var/lib/eigenwatch/audit",
-      .subcommands = {
-          {"verify",
-           "Check that no record was edited, removed or reordered",
-           "eigenwatch audit verify /var/lib/eigenwatch/audit --key audit.key",
-           {folder,
-            {"--key", "FILE...", "Also that every record is signed with this key; repeat it for older keys"},
-            {"--signed-from", kWholeValue, "The first record that must be, if the key was set up later"}},
-           verify},
-          {"show",
-           "Print the records as JSON Lines",
-           "eigenwatch audit show /var/lib/eigenwatch/audit --asset pump-1 --from 2026-03-01",
-           {folder,
-            {"--asset", "NAME", "Only this asset's"},
-            {"--alert", "ID", "Only this alert's"},
-            {"--type", "TYPE", "Only alert, action, model or another type"},
-            {"--from", "TIME",
-             "From this time on: an event's own, or else when it was logged; UTC unless it says"},
-            {"--to", "TIME", "Before this time"}},
-           show}}};
+  const Option folder{"DIR", "DIR", "The audit log's folder, or the state folder that contains it",
+                      Option::kRequired};
+  return {.name = "audit",
+          .summary = "Check or read a daemon's audit log",
+          .example = "eigenwatch audit verify /var/lib/eigenwatch/audit",
+          .subcommands = {
+              {"verify",
+               "Check that no record was edited, removed or reordered",
+               "eigenwatch audit verify /var/lib/eigenwatch/audit --key audit.key",
+               {folder,
+                {"--key", "FILE...",
+                 "Also check that every record is signed with this key. Repeat the option for older keys"},
+                {"--signed-from", kWholeValue,
+                 "The number of the first record that must be signed, if the key was set up later"}},
+               verify},
+              {"show",
+               "Print the audit log's records as JSON Lines",
+               "eigenwatch audit show /var/lib/eigenwatch/audit --asset pump-1 --from 2026-03-01",
+               {folder,
+                {"--asset", "NAME", "Print only the records of this asset"},
+                {"--alert", "ID", "Print only the records of this alert"},
+                {"--type", "TYPE", "Print only the records of this type, such as alert, action or model"},
+                {"--from", "TIME",
+                 "Print only records from this time on (UTC unless it has an offset). Events are selected by "
+                 "their own time, other records by when they were logged"},
+                {"--to", "TIME", "Print only records before this time"}},
+               show}}};
 }
 
 }  // namespace eigenwatch::cli

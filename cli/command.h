@@ -14,13 +14,13 @@
 // Commands describe their options as data, so that only one file compiles the argument parser.
 namespace eigenwatch::cli {
 
-// The command line is wrong, not the data: exit status 2.
+// A mistake in the command line rather than in the data. The exit status is 2.
 class UsageError : public Error {
  public:
   using Error::Error;
 };
 
-// What an option takes. The argument parser refuses anything else, before the command runs.
+// The kind of value that an option takes. The argument parser rejects any other before the command runs.
 struct Value {
   enum Type { kText, kNumber, kWhole, kDuration, kChoice };
 
@@ -48,7 +48,7 @@ struct Option {
 class Arguments {
  public:
   std::map<std::string, std::vector<std::string>> given;
-  std::map<std::string, double> numbers;  // of the numeric options among those
+  std::map<std::string, double> numbers;  // the parsed values of the numeric options
 
   [[nodiscard]] bool flag(const std::string& name) const { return !all(name).empty(); }
   [[nodiscard]] const std::vector<std::string>& all(const std::string& name) const { return given.at(name); }
@@ -58,7 +58,7 @@ class Arguments {
   [[nodiscard]] std::optional<int> whole(const std::string& name) const { return number(name); }
   [[nodiscard]] std::optional<Duration> duration(const std::string& name) const;
 
-  // Each value may be a list with commas, in which a name with a comma is quoted.
+  // Splits each value at its commas. A name that contains a comma must be quoted.
   [[nodiscard]] std::vector<std::string> list(const std::string& name) const;
 
   // Values of the form OLD=NEW. Throws a UsageError for any other.

@@ -20,7 +20,8 @@ void run_convert(const Arguments& arguments) {
 }  // namespace
 
 Command convert_command() {
-  return {"convert", "Print a log as it is understood: CSV, times in UTC, a column a sensor",
+  return {"convert",
+          "Print a history file as eigenwatch reads it: CSV with times in UTC and one column per sensor",
           "eigenwatch convert export.csv --timezone Europe/Berlin | head",
           with_log_options(with_sampling_options({})), run_convert};
 }

@@ -25,11 +25,13 @@ std::string user_name() {
 
 Path state_of(const Arguments& arguments) {
   if (!arguments.flag("--config") && !std::filesystem::exists(kServiceConfig))
-    throw UsageError("give the running daemon's settings with --config, as there is no {}", kServiceConfig);
+    throw UsageError(
+        "give the running daemon's config file with --config, because the default, {}, does not exist",
+        kServiceConfig);
   return load_config(arguments.text("--config").value_or(kServiceConfig), Secrets::kSkip).state_dir;
 }
 
-// "ASSET" and "--samples" are "asset" and "samples".
+// The request key for an option: "ASSET" becomes "asset", and "--samples" becomes "samples".
 std::string key_of(std::string name) {
   std::ranges::transform(name, name.begin(), to_lower);
   return name.substr(name.find_first_not_of('-'));
@@ -38,7 +40,7 @@ std::string key_of(std::string name) {
 }  // namespace
 
 Option config_option() {
-  return {"--config", "FILE", "The running daemon's settings (default: the service's)"};
+  return {"--config", "FILE", "The running daemon's config file (default: /etc/eigenwatch/eigenwatch.json)"};
 }
 
 Json ask_daemon(const Arguments& arguments, const std::string& path,
@@ -49,8 +51,8 @@ Json ask_daemon(const Arguments& arguments, const std::string& path,
 Command action_command(ActionType type, std::string summary, const std::string& example,
                        std::vector<Option> own) {
   const std::string name(name_of(type));
-  own.insert(own.end(), {{"--by", "NAME", "Who decided, for the audit log (default: this user)"},
-                         {"--note", "TEXT", "Why, for the audit log"}});
+  own.insert(own.end(), {{"--by", "NAME", "The name to record in the audit log (default: your user name)"},
+                         {"--note", "TEXT", "A note to record in the audit log, such as the reason"}});
   const auto run = [name, own](const Arguments& arguments) {
     Json request{{"action", name}, {"by", user_name()}};
     for (const Option& option : own) {

@@ -43,15 +43,15 @@ class Demo {
   explicit Demo(std::uint64_t seed) : plant_(seed), encoder_("pump-1", plant_.names()) {}
 
   void fit() {
-    print(fmt::format("1. Learning a simulated pump station from {}: {}.",
+    print(fmt::format("1. Fitting a model of a simulated pump station on {}. Its sensors are {}.",
                       count_of(kTrainingSamples, "normal sample"), list_of(plant_.names(), 12)));
     Trainer trainer(sensors_named(plant_.names()), {});
     for (int i = 0; i < kTrainingSamples; ++i) trainer.add(time_ += 1s, plant_.next());
     const StoredModel stored = encode_model(trainer.finish());
     write_file_atomically(folder_ / "pump-1.model.json", stored.text);
     const Pca& pca = stored.model->modes.front().pca;
-    print(fmt::format("   {} explain {} of how they move.", count_of(pca.components(), "component"),
-                      percent(pca.explained(pca.components()))));
+    print(fmt::format("   The model has {}, explaining {} of the sensors' variance.",
+                      count_of(pca.components(), "component"), percent(pca.explained(pca.components()))));
   }
 
   void start() {
@@ -65,7 +65,7 @@ class Demo {
     endpoints_ = parse_json(read_file(endpoints_file(state())), "the daemon's endpoints");
     feed_.emplace(ZmqSettings{"sub", false, endpoints_["outputs"][0]});
     sender_.emplace(ZmqSettings{"push", false, endpoints_["inputs"][0]}, 10s);
-    print(fmt::format("2. The daemon takes messages on {}, and publishes alerts on {}.",
+    print(fmt::format("2. The daemon receives readings on {}, and publishes alerts on {}.",
                       endpoints_["inputs"][0].get<std::string>(),
                       endpoints_["outputs"][0].get<std::string>()));
   }
@@ -84,7 +84,7 @@ class Demo {
       sender_->send("", message);
       listen(pace);
     }
-    // A slow disk holds events back, for they are written before they are published.
+    // Events are written to disk before they are published, so a slow disk delays them.
     for (int i = 0; fault && !named_ && i < 100 && !is_stop_requested(); ++i) listen(50ms);
     return named_;
   }
@@ -96,7 +96,7 @@ class Demo {
 
   void serve() {
     print(fmt::format(
-        R"(6. Running until Ctrl-C, with a new fault now and then. Open the console, or try the others:
+        R"(6. Running until Ctrl-C, with a new fault now and then. Open the console, or try these commands:
      {0}/#token={1}
      eigenwatch status --config {2}
      eigenwatch tail {3}
@@ -110,7 +110,7 @@ class Demo {
       const InjectedFault next =
           fault((5 * round + 4) % plant_.names().size(), kKinds[round % kKinds.size()]);
       if (!is_stop_requested())
-        print(fmt::format("   Breaking {}: {}.", name(next.sensor), name_of(next.fault)));
+        print(fmt::format("   Injecting a fault into {}: {}.", name(next.sensor), name_of(next.fault)));
       stream(kFaultSamples, 100ms, next);
     }
   }
@@ -156,28 +156,33 @@ void run_demo(const Arguments& arguments) {
   Demo demo(arguments.whole("--seed").value_or(1));
   demo.fit();
   demo.start();
-  print(fmt::format("3. Streaming {}, faster than life.", count_of(kNormalSamples, "normal sample")));
+  print(fmt::format("3. Sending {}, faster than real time.", count_of(kNormalSamples, "normal sample")));
   demo.stream(kNormalSamples, 5ms);
   const InjectedFault fault = demo.fault(0, Fault::kBias);
-  print(fmt::format("4. Breaking {}: it now reads {:.1f} too high.", demo.name(fault.sensor), fault.size));
+  print(fmt::format("4. Injecting a fault into {}: it now reads {:.1f} too high.", demo.name(fault.sensor),
+                    fault.size));
   const bool named = demo.stream(kFaultSamples, 5ms, fault);
-  print(fmt::format("5. Mending {}.", demo.name(fault.sensor)));
+  print(fmt::format("5. Repairing {}.", demo.name(fault.sensor)));
   demo.stream(kFaultSamples, 5ms);
   if (arguments.flag("--serve")) demo.serve();
   demo.stop();
-  if (!named && !is_stop_requested()) throw Error("no alert named {}", demo.name(fault.sensor));
-  print("Next, the console: eigenwatch demo --serve\nOr a log of your own: eigenwatch fit LOG --out MODEL");
+  if (!named && !is_stop_requested())
+    throw Error("the demo failed: no alert named the faulty sensor, {}", demo.name(fault.sensor));
+  print(
+      "To see the console: eigenwatch demo --serve\nTo use a history file of your own: eigenwatch fit LOG "
+      "--out MODEL");
 }
 
 }  // namespace
 
 Command demo_command() {
-  return {"demo",
-          "See a sensor fault caught live, on a simulated plant",
-          "eigenwatch demo",
-          {{"--serve", "", "Keep running, for the console, with a new fault now and then"},
-           {"--seed", kWholeValue, "Another course of events (default: 1)"}},
-          run_demo};
+  return {
+      "demo",
+      "Run the daemon on a simulated plant, and watch it find a sensor fault",
+      "eigenwatch demo",
+      {{"--serve", "", "Keep running and inject a new fault now and then, so that you can try the console"},
+       {"--seed", kWholeValue, "The random seed of the simulation (default: 1)"}},
+      run_demo};
 }
 
 }  // namespace eigenwatch::cli

@@ -31,14 +31,16 @@ FitOptions options_of(const Arguments& arguments, const Model* prior) {
 // An update keeps the model's sensors, period and conditions.
 void refuse_misplaced(const Arguments& arguments) {
   if (!arguments.flag("--update")) {
-    if (arguments.flag("--forget")) throw UsageError("--forget goes with --update");
+    if (arguments.flag("--forget")) throw UsageError("--forget can only be used with --update");
     return;
   }
   for (const char* option : {"--ignore", "--running", "--settle", "--mode-column", "--drivers", "--period",
                              "--resample", "--tags", "--rename", "--false-alarm-rate"}) {
     if (arguments.flag(option))
-      throw UsageError("{} does not go with --update, which keeps the model's own; fit anew, or see `revise`",
-                       option);
+      throw UsageError(
+          "{} cannot be used with --update, which keeps the model's own setting; fit a new model, or see "
+          "`eigenwatch revise --help`",
+          option);
   }
 }
 
@@ -66,28 +68,33 @@ void run_fit(const Arguments& arguments) {
 }  // namespace
 
 Command fit_command() {
-  return {"fit", "Learn a model from a log of normal running",
-          "eigenwatch fit january.csv --out pump-1.model.json",
-          with_log_options(with_learning_options({
-              {"--out", "MODEL", "The model file to write", Option::kRequired},
-              {"--components", kWholeValue,
-               "Components that T² and SPE retain (default: the best on held-out data)"},
-              {"--variance",
-               {"SHARE", Value::kNumber},
-               "Or as many as hold this share of the variance, like 0.9"},
-              {"--running", "'TAG>X'", "Learn and watch only while this holds"},
-              {"--settle", kDurationValue, "And only once it has held this long, like 30m"},
-              {"--mode-column", "COL", "A column whose value is the operating mode (default: find modes)"},
-              {"--max-modes", kWholeValue, "The most modes to find; 1 for none (default: 8)"},
-              {"--drivers", "COL,...", "Ambient and load tags, which may leave their trained range"},
-              {"--tags", "FILE", "A CSV of descriptions, units, instrument ranges and aliases"},
-              {"--rename", "OLD=NEW...", "Give a sensor a new name, and keep the old one as an alias"},
-              {"--update", "MODEL", "Fold the log into this model instead of starting afresh"},
-              {"--forget",
-               {"SHARE", Value::kNumber},
-               "With --update: the share of the old data's weight to drop, like 0.5"},
-          })),
-          run_fit};
+  return {
+      "fit", "Fit a model on a history file of normal operation",
+      "eigenwatch fit january.csv --out pump-1.model.json",
+      with_log_options(with_learning_options({
+          {"--out", "MODEL", "The model file to write", Option::kRequired},
+          {"--components", kWholeValue,
+           "The number of principal components behind T² and SPE (default: the best on held-out data)"},
+          {"--variance",
+           {"SHARE", Value::kNumber},
+           "Keep as many components as explain this share of the variance, like 0.9"},
+          {"--running", "'TAG>X'", "Learn and monitor only while this condition is true, like 'SPEED>100'"},
+          {"--settle", kDurationValue,
+           "How long the --running condition must be true before samples count, like 30m"},
+          {"--mode-column", "COL",
+           "The column that gives the operating mode (default: find the modes in the data)"},
+          {"--max-modes", kWholeValue,
+           "The largest number of operating modes to find; 1 turns the search off (default: 8)"},
+          {"--drivers", "COL,...",
+           "Ambient and load tags, which may leave their trained range without a warning"},
+          {"--tags", "FILE", "A CSV tag sheet with descriptions, units, instrument ranges and aliases"},
+          {"--rename", "OLD=NEW...", "Give a sensor a new name, and keep the old one as an alias"},
+          {"--update", "MODEL", "Add the history to this existing model instead of fitting a new one"},
+          {"--forget",
+           {"SHARE", Value::kNumber},
+           "With --update, the share of the old data's weight to drop, like 0.5"},
+      })),
+      run_fit};
 }
 
 }  // namespace eigenwatch::cli

@@ -17,11 +17,12 @@ Command generator(const std::string& name, std::string summary, std::string_view
 
 Command generate_command() {
   return {.name = "generate",
-          .summary = "Print the man page, or a shell's completions",
+          .summary = "Print the man page, or tab completions for a shell",
           .example = "eigenwatch generate man | man -l -",
-          .subcommands = {generator("man", "The man page", "| man -l -", man_page),
-                          generator("bash", "Completions for bash", ">> ~/.bash_completion", bash_completion),
-                          generator("fish", "Completions for fish", "| source", fish_completion)}};
+          .subcommands = {
+              generator("man", "Print the man page", "| man -l -", man_page),
+              generator("bash", "Print tab completions for bash", ">> ~/.bash_completion", bash_completion),
+              generator("fish", "Print tab completions for fish", "| source", fish_completion)}};
 }
 
 }  // namespace eigenwatch::cli

@@ -12,8 +12,8 @@ namespace eigenwatch::cli {
 namespace {
 
 constexpr std::array<std::string_view, kNames<UngroupedReason>.size()> kReasonsApart{
-    "Related to nothing", "Related only to groups that are full", "Constant", "On/off tags or set-points",
-    "Empty, or counters"};
+    "Not related to any other tag", "Related only to groups that are full", "Constant",
+    "On/off tags or set-points", "Empty, or counters"};
 
 std::string describe_proposal(const Proposal& proposal) {
   std::string text;
@@ -31,13 +31,13 @@ std::string describe_proposal(const Proposal& proposal) {
     if (!names.empty())
       text += printable(fmt::format("{}: {}", kReasonsApart[reason], fmt::join(names, ", "))) + '\n';
   }
-  return text + fmt::format("{}, and {} in none.", count_of(proposal.assets.size(), "group"),
+  return text + fmt::format("Found {}, leaving {} ungrouped.", count_of(proposal.assets.size(), "group"),
                             count_of(proposal.apart.size(), "tag"));
 }
 
 void write_site(HistoryReader& history, const FitRequest& request, const Proposal& proposal,
                 const Path& folder, bool keeps_groups) {
-  if (proposal.assets.empty()) throw Error("no tags move together, so there is nothing to fit");
+  if (proposal.assets.empty()) throw Error("no tags move together, so there are no groups to fit");
   std::error_code failure;
   std::filesystem::create_directories(folder / "models", failure);
   if (failure) throw Error("cannot create {}: {}", (folder / "models").string(), failure.message());
@@ -57,11 +57,12 @@ void write_site(HistoryReader& history, const FitRequest& request, const Proposa
   const auto fitted = static_cast<std::size_t>(std::ranges::count(failures, ""));
   if (fitted == 0) throw Error("no group could be fitted");
   write_file_atomically(folder / "eigenwatch.json", config_for(proposal.assets, failures));
-  say(fmt::format("Wrote {} and {}, which `replay --config` and `run --config` take.",
+  say(fmt::format("Wrote {} and the config file {}. Use it with `replay --config` or `run --config`.",
                   count_of(fitted, "model"), (folder / "eigenwatch.json").string()));
 }
 
-// What a person may have edited is never written over. Returns whether the folder's groups are those to fit.
+// Refuses to overwrite files that the user may have edited. Returns whether --groups names the folder's own
+// groups.json.
 bool check_folder(const Arguments& arguments, const Path& folder) {
   std::error_code ignored;
   const bool own_groups =
@@ -76,10 +77,11 @@ bool check_folder(const Arguments& arguments, const Path& folder) {
 void run_group(const Arguments& arguments) {
   const auto most_tags =
       static_cast<std::size_t>(arguments.whole("--max-size").value_or(GroupOptions().most_tags));
-  if (most_tags < 2 || most_tags > kMaxSensors) throw UsageError("--max-size takes 2 to {}", kMaxSensors);
+  if (most_tags < 2 || most_tags > kMaxSensors)
+    throw UsageError("--max-size must be from 2 to {}", kMaxSensors);
   const std::optional<std::string> folder = arguments.text("--out");
   for (const char* option : {"--groups", "--tags", "--false-alarm-rate"}) {
-    if (arguments.flag(option) && !folder) throw UsageError("{} goes with --out", option);
+    if (arguments.flag(option) && !folder) throw UsageError("{} can only be used with --out", option);
   }
   const bool keeps_groups = folder && check_folder(arguments, *folder);
   FitRequest request{.options = {.false_alarm_rate = false_alarm_rate_of(arguments)},
@@ -104,15 +106,16 @@ void run_group(const Arguments& arguments) {
 }  // namespace
 
 Command group_command() {
-  return {"group", "Find the assets among a plant's tags, and fit them all",
+  return {"group", "Group a plant's tags into assets, and optionally fit a model for each",
           "eigenwatch group january.csv --out site",
           with_log_options(with_learning_options({
-              {"--out", "DIR", "Fit every group, and write the models and a config here"},
+              {"--out", "DIR", "Fit every group, and write the models and a config file to this folder"},
               {"--json", "", "Print the groups as JSON"},
               {"--max-size", kWholeValue,
-               fmt::format("The most tags in a group (default: {})", GroupOptions().most_tags)},
-              {"--groups", "FILE", "Fit these groups, as --json prints them, instead of finding any"},
-              {"--tags", "FILE", "A CSV of descriptions, units, instrument ranges and aliases"},
+               fmt::format("The largest number of tags in a group (default: {})", GroupOptions().most_tags)},
+              {"--groups", "FILE",
+               "Fit the groups in this file, in the format that --json prints, instead of finding them"},
+              {"--tags", "FILE", "A CSV tag sheet with descriptions, units, instrument ranges and aliases"},
           })),
           run_group};
 }

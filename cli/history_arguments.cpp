@@ -8,30 +8,34 @@ namespace eigenwatch::cli {
 
 std::vector<Option> with_log_options(std::vector<Option> own, Option::Need logs) {
   own.insert(own.begin(),
-             {"LOG", "LOG...", "CSV or JSON Lines, compressed or not; - is standard input", logs});
+             {"LOG", "LOG...",
+              "History files: CSV or JSON Lines, compressed or not. Give - for standard input", logs});
   if (std::ranges::count(own, "--asset", &Option::name) == 0) {
-    own.push_back({"--asset", "NAME", "Whose rows to take, where the log holds several assets"});
+    own.push_back(
+        {"--asset", "NAME", "The asset whose rows to read, if the history file has several assets"});
   }
   own.insert(
       own.end(),
       {{"--date-order",
         {"dmy|mdy|ymd", Value::kChoice},
-        "How dates are written, where the file leaves it open"},
-       {"--timezone", "ZONE", "The zone of times without an offset, like Europe/Berlin (default: UTC)"},
+        "The order of day, month and year, if the dates are ambiguous"},
+       {"--timezone", "ZONE",
+        "The time zone of times that have no UTC offset, like Europe/Berlin (default: UTC)"},
        {"--missing", "CODE...", "Values that mean no reading, like -9999"},
        {"--max-age", kDurationValue,
-        "How long a tag's last value stands in for it (default: 1h or 100 periods)"},
-       {"--time-column", "NAME|none", "The column with the time, where the guess is wrong"},
-       {"--decimal", {".|,", Value::kChoice}, "The decimal mark, where the file leaves it open"},
-       {"--encoding", "NAME", "The text encoding, if not Unicode or windows-1252"},
-       {"--skip-bad-lines", "", "Count lines that cannot be read, and go on"}});
+        "How long a tag's last value is carried forward (default: the longer of 1h and 100 periods)"},
+       {"--time-column", "NAME|none", "The column that contains the time, if the wrong one is detected"},
+       {"--decimal", {".|,", Value::kChoice}, "The decimal mark, if the numbers are ambiguous"},
+       {"--encoding", "NAME", "The text encoding, if it is not Unicode or windows-1252"},
+       {"--skip-bad-lines", "", "Skip and count the lines that cannot be read, instead of stopping"}});
   return own;
 }
 
 std::vector<Option> with_sampling_options(std::vector<Option> own) {
-  own.push_back({"--period", kDurationValue, "Resample to one sample in this time, like 5m"});
-  own.push_back(
-      {"--resample", {"mean|last", Value::kChoice}, "How faster readings become one sample (default: mean)"});
+  own.push_back({"--period", kDurationValue, "Resample the readings to one sample per period, like 5m"});
+  own.push_back({"--resample",
+                 {"mean|last", Value::kChoice},
+                 "Whether a sample is the mean or the last of the readings in its period (default: mean)"});
   return own;
 }
 
@@ -67,7 +71,7 @@ Time time_in(const HistoryReader& history, const Arguments& arguments, const std
   if (!history.timed()) {
     const std::optional<Time> row = parse_count(text, 1s);
     if (!row)
-      throw UsageError("{} takes a row number here, as the log has no times, not \"{}\"", option, text);
+      throw UsageError("the history file has no times, so {} takes a row number, not \"{}\"", option, text);
     return *row - 1s;
   }
   const std::optional<Time> time = parse_time(text);
@@ -75,7 +79,9 @@ Time time_in(const HistoryReader& history, const Arguments& arguments, const std
   const std::optional<ParsedTimestamp> stamp = parse_stamp(text);
   if (!stamp || stamp->offset || !arguments.flag("--timezone")) return *time;
   const TimeZone::Instants instants = TimeZone(arguments.required("--timezone")).instants(*time);
-  if (instants.count == 0) throw UsageError("{}: {} is skipped for summer time", option, text);
+  if (instants.count == 0)
+    throw UsageError("{}: the local time {} does not exist, because the clocks skip it for summer time",
+                     option, text);
   return instants.first;
 }
 
@@ -96,7 +102,8 @@ void refuse_overwriting(const Arguments& arguments, const std::vector<std::strin
     const Path path = resolved(arguments.required(output));
     const auto clash = std::ranges::find(taken, path, &std::pair<Path, std::string>::first);
     if (clash != taken.end())
-      throw UsageError("{} and {} are both {}", output, clash->second, arguments.required(output));
+      throw UsageError("{} and {} both name the file {}, which would be overwritten; give another file",
+                       output, clash->second, arguments.required(output));
     taken.emplace_back(path, output);
   }
 }

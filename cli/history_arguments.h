@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "replay/sampling.h"
 
-// The options of every command that reads logs.
+// The options of every command that reads history files.
 namespace eigenwatch::cli {
 
 // Adds LOG... before a command's own options, and the options for reading after them.
@@ -21,11 +21,11 @@ inline bool is_standard_output(const std::optional<std::string>& path) {
 HistoryReader open_log(const Arguments& arguments, bool keeps_assets_apart = false);
 Sampling sampling_of(const Arguments& arguments);
 
-// A time in the log's zone, or for a log without times a row number.
+// Parses an option's value as a time in the --timezone, or as a row number if the history has no times.
 Time time_in(const HistoryReader& history, const Arguments& arguments, const std::string& option,
              const std::string& text);
 
-// Throws a UsageError if a result would replace one of the inputs, or another result.
+// Throws a UsageError if an output file would overwrite an input file or another output.
 void refuse_overwriting(const Arguments& arguments, const std::vector<std::string>& outputs,
                         const std::vector<std::string>& inputs);
 

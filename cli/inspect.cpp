@@ -17,10 +17,10 @@ void run_inspect(const Arguments& arguments) {
 
 Command inspect_command() {
   return {"inspect",
-          "Describe a model: sensors, components, limits and where it came from",
+          "Describe a model: its sensors, components, limits and training data",
           "eigenwatch inspect pump-1.model.json",
           {{"MODEL", "MODEL", "The model file", Option::kRequired},
-           {"--json", "", "As JSON, with every loading"}},
+           {"--json", "", "Print the description as JSON, with all loadings"}},
           run_inspect};
 }
 

@@ -10,10 +10,10 @@ std::vector<Option> with_learning_options(std::vector<Option> own) {
   own.insert(own.begin() + 1,
              {{"--false-alarm-rate",
                {"P", Value::kNumber},
-               "The share of normal samples that may be flagged (default: 0.001)"},
-              {"--ignore", "COL,...", "Columns to leave out"},
-              {"--from", "TIME", "The first time to learn from"},
-              {"--to", "TIME", "The last time to learn from"},
+               "The share of normal samples that may be flagged as anomalous (default: 0.001)"},
+              {"--ignore", "COL,...", "Columns to leave out of the model"},
+              {"--from", "TIME", "Learn only from rows at or after this time"},
+              {"--to", "TIME", "Learn only from rows at or before this time"},
               {"--exclude", "FROM..TO...", "A time range to leave out, such as a known fault"}});
   return with_sampling_options(std::move(own));
 }

@@ -2,7 +2,7 @@
 
 #include "cli/history_arguments.h"
 
-// The options of the commands that learn from a log.
+// The options of the commands that fit models on history files.
 namespace eigenwatch::cli {
 
 std::vector<Option> with_learning_options(std::vector<Option> own);
@@ -10,7 +10,7 @@ std::vector<Option> with_learning_options(std::vector<Option> own);
 double false_alarm_rate_of(const Arguments& arguments);
 TimeChoice times_of(const Arguments& arguments, const HistoryReader& history);
 
-// For a model's record: those that were given, but for the names of files.
+// The options that were given, except for file names, as text for the model's provenance.
 std::string settings_of(const Arguments& arguments);
 
 }  // namespace eigenwatch::cli

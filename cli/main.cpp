@@ -111,7 +111,7 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   namespace cli = eigenwatch::cli;
-  // By default, large blocks that one thread has freed are kept from the others, and from the system.
+  // By default, glibc keeps large blocks that one thread has freed from other threads and from the system.
   mallopt(M_MMAP_THRESHOLD, 5 << 20);   // NOLINT(concurrency-mt-unsafe): no thread has begun
   mallopt(M_TRIM_THRESHOLD, 12 << 20);  // NOLINT(concurrency-mt-unsafe)
   try {

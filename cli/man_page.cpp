@@ -65,16 +65,16 @@ Results go to standard output and diagnostics to standard error. A file called \
     page += fmt::format(".PP\n.EX\n{}\n.EE\n", roff("$ " + command.example));
   });
   return page + R"(.SH EXIT STATUS
-0 when done, alerts or not; 1 on failure; 2 for wrong usage.
+0 on success, whether or not there were alerts; 1 on failure; 2 for a mistake in the command line.
 .SH SIGNALS
 The daemon stops on SIGTERM or SIGINT, and reloads its config and models on SIGHUP.
 .SH FILES
 .TP
 .I /etc/eigenwatch/eigenwatch.json
-The service's config.
+The service's config file.
 .TP
 .I /var/lib/eigenwatch
-Its audit log, checkpoints and models.
+The service's audit log, checkpoints and models.
 .TP
 .I /usr/share/doc/eigenwatch
 The full manual.

@@ -36,11 +36,12 @@ std::string mode_summary(const Model& model, const Mode& mode) {
     periods.push_back(percent(static_cast<double>(period.false_alarms), static_cast<double>(period.rows)));
   }
   const std::string retained =
-      fmt::format("{} retained, holding {} of the variance.", count_of(mode.pca.components(), "component"),
+      fmt::format("{} retained, explaining {} of the variance.", count_of(mode.pca.components(), "component"),
                   percent(mode.pca.explained(mode.pca.components())));
-  if (!shows_false_alarms(model, mode)) return retained + "\n  Too few rows to measure false alarms.";
-  return fmt::format("{}\n  Held-out false alarms: {}; period by period {}.", retained, percent(alarms, rows),
-                     fmt::join(periods, " "));
+  if (!shows_false_alarms(model, mode))
+    return retained + "\n  There are too few rows to measure the false-alarm rate.";
+  return fmt::format("{}\n  False alarms on held-out data: {} overall, and {} by period.", retained,
+                     percent(alarms, rows), fmt::join(periods, " "));
 }
 
 std::string heading_of(const Sensor& sensor) {
@@ -53,7 +54,7 @@ std::string sensor_table(const PreparedModel& prepared, std::size_t number) {
   const Model& model = *prepared.model;
   const Pca& pca = model.modes[number].pca;
   Table rows{{"sensor", "role", "mean", "scale", "lowest", "highest", "explained by others",
-              "estimate good to", "smallest step", "smallest drift"}};
+              "estimate accuracy", "smallest step", "smallest drift"}};
   for (const Capability& can : capabilities(prepared, number)) {
     const auto at = std::ssize(rows) - 1;
     const Sensor& sensor = model.sensors[at];
@@ -69,7 +70,7 @@ std::string sensor_table(const PreparedModel& prepared, std::size_t number) {
   return table(rows);
 }
 
-// Of the mode with the most rows.
+// Describes the mode with the most rows.
 std::string capability_table(const PreparedModel& prepared) {
   const Model& model = *prepared.model;
   const auto main = std::ranges::max_element(model.modes, {}, [](const Mode& mode) { return mode.pca.rows; });
@@ -80,8 +81,8 @@ std::string capability_table(const PreparedModel& prepared) {
                     size_of(can.smallest_step), size_of(can.smallest_drift)});
   }
   return table(rows) +
-         "\n  Sizes are those that raise a warning, in each sensor's own units. A drift must be larger as "
-         "the model ages.";
+         "\n  The smallest step and drift that raise a warning are in each sensor's own units. As the model "
+         "ages, a drift must be larger to be found.";
 }
 
 std::string largest_loadings(const Model& model, const Vector& direction) {
@@ -96,7 +97,7 @@ std::string largest_loadings(const Model& model, const Vector& direction) {
 }
 
 std::string component_table(const Model& model, const Mode& mode) {
-  constexpr Index kBeyond = 3;  // enough to see what the cut leaves
+  constexpr Index kBeyond = 3;  // enough to show what the retained components leave out
   const Pca& pca = mode.pca;
   Table rows{{"component", "singular value", "variance", "cumulative", "stability", "largest loadings"}};
   for (Index c = 0; c < std::min(pca.components() + kBeyond, pca.rank()); ++c) {
@@ -107,8 +108,8 @@ std::string component_table(const Model& model, const Mode& mode) {
                     retained ? largest_loadings(model, pca.directions.col(c)) : "not retained"});
   }
   return table(rows) +
-         "\n  Stability is the least cosine between a component and its match in a fit without one period; 1 "
-         "is firm.";
+         "\n  Stability shows how little a component changes when one period is left out of the fit. It is "
+         "the lowest cosine between the two versions, so 1 means no change.";
 }
 
 std::string limit_table(const Model& model, const Mode& mode) {
@@ -118,8 +119,9 @@ std::string limit_table(const Model& model, const Mode& mode) {
                 {"T²", number(mode.pca_statistics_limits.t2), number(closed.t2)},
                 {"SPE", number(mode.pca_statistics_limits.spe), number(closed.spe)},
                 {"score", "1", ""}}) +
-         fmt::format("\n  Alerts follow the score. Condition number {:.4g}, at rank {}.",
-                     mode.pca.condition_number(), mode.pca.rank());
+         fmt::format(
+             "\n  Alerts are raised on the score, not on T² or SPE. Condition number {:.4g}, at rank {}.",
+             mode.pca.condition_number(), mode.pca.rank());
 }
 
 std::string period_table(const Model& model, const Mode& mode) {
@@ -144,17 +146,18 @@ std::string provenance_table(const Model& model) {
 }
 
 std::string summarize_model(const Model& model, const std::string& name) {
-  Lines lines{fmt::format("{}: {}model {} of {}, from {}{}, for {:.3g}% false alarms.", name,
-                          model.provisional ? "provisional " : "", short_hash(model.hash),
+  Lines lines{fmt::format("{}: {}model {} of {}, fitted on {}{}, with limits set for {:.3g}% false alarms.",
+                          name, model.provisional ? "provisional " : "", short_hash(model.hash),
                           count_of(model.sensors.size(), "sensor"),
                           count_of(std::llround(model.rows()), "row"),
                           model.period > Duration::zero() ? " every " + format_duration(model.period) : "",
                           100 * model.false_alarm_rate)};
   if (const auto& running = model.running) {
-    lines.push_back(
-        fmt::format("  Watches while {} {}{} {}{}.", model.sensors[running->sensor].name,
-                    running->above ? '>' : '<', running->inclusive ? "=" : "", running->threshold,
-                    running->settle > Duration::zero() ? ", after " + format_duration(running->settle) : ""));
+    lines.push_back(fmt::format(
+        "  The asset is monitored while {} {}{} {}{}.", model.sensors[running->sensor].name,
+        running->above ? '>' : '<', running->inclusive ? "=" : "", running->threshold,
+        running->settle > Duration::zero() ? ", after a settling time of " + format_duration(running->settle)
+                                           : ""));
   }
   for (std::size_t m = 0; m < model.modes.size(); ++m) {
     const std::string heading =

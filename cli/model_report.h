@@ -5,10 +5,10 @@
 #include "core/monitor/prepared_model.h"
 #include "store/model_file.h"
 
-// A model as a person reads it.
+// Describes a model as text, for `fit`, `revise` and `inspect`.
 namespace eigenwatch::cli {
 
-// Writes the file, and prints a summary: what the model rests on, its held-out false alarms, its notes.
+// Writes the model file, and prints a summary: the training data, held-out false alarms and notes.
 void write_model(const StoredModel& stored, const std::string& path);
 
 // The summary, then sensors, components, limits and provenance.

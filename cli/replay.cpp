@@ -27,8 +27,9 @@ TimedFault parse_fault(const std::string& text, const Model& model, const Histor
   const auto size = kind ? parse_value(parts[2]) : std::nullopt;
   const auto length = parts.size() == 5 ? parse_value(parts[4]) : InjectedFault().length;
   if (!size || !length || !(*length >= 1 && *length < 1e15)) {
-    throw UsageError("--inject takes SENSOR,KIND,SIZE,FROM[,SAMPLES], where KIND is one of {}; not \"{}\"",
-                     list_of({kNames<Fault>.begin(), kNames<Fault>.end()}), text);
+    throw UsageError(
+        "--inject takes SENSOR,KIND,SIZE,FROM[,SAMPLES], where KIND is one of {}, but was given \"{}\"",
+        list_of({kNames<Fault>.begin(), kNames<Fault>.end()}), text);
   }
   return {{.sensor = require_sensor(model, parts[0]),
            .fault = *kind,
@@ -37,7 +38,8 @@ TimedFault parse_fault(const std::string& text, const Model& model, const Histor
           time_in(history, arguments, "--inject", parts[3])};
 }
 
-// The model of --model, or of the config's --asset. A wide one is prepared while the log is opened.
+// Loads the model of --model, or of the config's --asset. Preparing a model with many sensors is slow, so it
+// overlaps with opening the history.
 std::pair<ReplayRequest, HistoryReader> open_asset(const Arguments& arguments) {
   if (arguments.flag("--config")) {
     Site site = open_site(arguments);
@@ -95,25 +97,30 @@ void run_replay(const Arguments& arguments) {
 }  // namespace
 
 Command replay_command() {
-  return {"replay", "Score history, and see what would have been caught",
+  return {"replay", "Run a history file through a model, and show the alerts that it would have raised",
           "eigenwatch replay february.csv --model pump-1.model.json --alerts alerts.jsonl",
           with_log_options({
               {"--model", "MODEL", "The model file"},
-              {"--config", "FILE", "Or a daemon's settings, to replay all of its assets in one pass"},
+              {"--config", "FILE",
+               "A daemon's config file, instead of --model, to replay all of its assets in one pass"},
               {"--asset", "NAME",
-               "The asset's name in events (default: the model file's), or the config's one to replay"},
-              {"--scores", "FILE", "Write every sample's scores, as CSV"},
-              {"--alerts", "FILE", "Write the alert events, as JSON Lines"},
+               "The asset's name in events (default: from the model file's name). With --config, the one "
+               "asset to replay"},
+              {"--scores", "FILE", "Write every sample's scores to this file, as CSV"},
+              {"--alerts", "FILE", "Write the alert events to this file, as JSON Lines"},
               {"--report", "FILE.html",
-               "Write one page with charts and every alert's evidence, to send to a colleague"},
-              {"--validated", "FILE", "Write the readings, with flagged estimates for faulty ones, as CSV"},
-              {"--labels", "COL", "Compare with a column that is 0 in normal running"},
+               "Write a self-contained HTML report, with charts and the evidence for every alert"},
+              {"--validated", "FILE",
+               "Write the readings to this file as CSV, with faulty ones replaced by flagged estimates"},
+              {"--labels", "COL",
+               "Compare the alerts with this column of known faults, which is 0 in normal operation"},
               {"--inject", "SENSOR,KIND,SIZE,FROM[,SAMPLES]...",
-               "Put a fault into the log, like TI-101,bias,2.5,2026-03-01T08:00"},
-              {"--sensitivity", "", "Find the smallest bias that would be caught on each sensor"},
-              {"--partial", "", "Go on if the log lacks some of the model's sensors"},
+               "Add a simulated fault to the readings, like TI-101,bias,2.5,2026-03-01T08:00"},
+              {"--sensitivity", "", "Find the smallest bias that would be detected on each sensor"},
+              {"--partial", "", "Continue even if the history file lacks some of the model's sensors"},
               {"--silence", kDurationValue,
-               "A gap this long is an alert; 0 for none (default: 10 periods or 5s)"},
+               "Raise an alert after this long without data; 0 for never (default: the longer of 10 periods "
+               "and 5s)"},
           }),
           run_replay};
 }

@@ -26,7 +26,8 @@ Site open_site(const Arguments& arguments) {
 void run_site_replay(const Arguments& arguments) {
   for (const char* option :
        {"--scores", "--validated", "--report", "--labels", "--inject", "--sensitivity"}) {
-    if (arguments.flag(option)) throw UsageError("{} is for one asset; choose it with --asset", option);
+    if (arguments.flag(option))
+      throw UsageError("{} works on one asset at a time; choose the asset with --asset", option);
   }
   Site site = open_site(arguments);
   std::optional<OutputFile> file;

@@ -3,10 +3,10 @@
 #include "cli/command.h"
 #include "replay/replay.h"
 
-// `replay --config`.
+// `replay --config`: replays all of a config's assets in one pass.
 namespace eigenwatch::cli {
 
-// What the options say of every asset.
+// The part of a request that the options set for every asset alike.
 ReplayRequest common_request(const Arguments& arguments);
 
 struct Site {

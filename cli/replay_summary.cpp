@@ -37,13 +37,13 @@ std::string against_labels(const Backtest& counts, bool timed) {
                  fmt::format("{} of {}", std::ranges::count(counts.named, true), counts.named.size())});
   if (const auto early = std::ranges::count(counts.episodes, true, &Backtest::Episode::was_under_alert);
       early > 0)
-    rows.push_back(
-        {"began under an earlier alert", fmt::format("{}; only what a fault adds is credited to it", early)});
+    rows.push_back({"began under an earlier alert",
+                    fmt::format("{}; only the alerts that a fault adds count as detecting it", early)});
   if (!delays.empty()) {
     rows.insert(rows.begin() + 1, {"median delay", count_of(median(delays), "sample") +
                                                        (timed ? ", " + format_duration(median(times)) : "")});
   }
-  return "\nAgainst the labels:\n" + table(rows);
+  return "\nCompared with the known faults:\n" + table(rows);
 }
 
 }  // namespace
@@ -63,14 +63,14 @@ void ReplayedEvents::operator()(const Event& event) {
 std::vector<std::string> ReplayedEvents::lines() const {
   std::vector<std::string> lines = lines_;
   if (count_ > lines.size())
-    lines.push_back(
-        fmt::format("… and {}; --alerts FILE has them all.", count_of(count_ - lines.size(), "more event")));
+    lines.push_back(fmt::format("… and {}. Give --alerts FILE to get them all.",
+                                count_of(count_ - lines.size(), "more event")));
   return lines;
 }
 
 std::string summarize_site(std::span<const ReplayRequest> requests, std::span<const ReplayResult> results) {
   std::vector<std::vector<std::string>> rows{
-      {"asset", "samples", "anomalous", "under alert", "alerts", "standing"}};
+      {"asset", "samples", "anomalous", "under alert", "alerts", "still open"}};
   std::uint64_t alerts = 0;
   for (std::size_t i = 0; i < results.size(); ++i) {
     const Backtest& counts = results[i].backtest;
@@ -106,14 +106,16 @@ std::string summarize_replay(const ReplayResult& result, bool timed) {
     text += fmt::format(" in {}: {} a day", format_duration(counts.covered),
                         format_reading(daily, daily < 100 ? daily / 100 : 1));
   }
-  text += result.standing > 0 ? fmt::format("; {} standing at the end.", result.standing) : ".";
+  text += result.standing > 0 ? fmt::format("; {} still open at the end.", result.standing) : ".";
   return counts.faulty + counts.normal > 0 ? text + against_labels(counts, timed) : text;
 }
 
 std::string summarize_sensitivity(const Sensitivity& sensitivity, const Model& model) {
   if (sensitivity.stretches() == 0) {
-    throw Error("--sensitivity needs {} samples in a row without an alert, and the log has none",
-                Sensitivity::kLeadIn + Sensitivity::kFaultLength);
+    throw Error(
+        "--sensitivity needs {} consecutive samples without an alert, and the history file has no such "
+        "stretch",
+        Sensitivity::kLeadIn + Sensitivity::kFaultLength);
   }
   const std::vector<std::optional<double>> biases = sensitivity.smallest_biases();
   std::vector<std::vector<std::string>> rows{{"sensor", "smallest bias", "in standard deviations"}};
@@ -129,8 +131,10 @@ std::string summarize_sensitivity(const Sensitivity& sensitivity, const Model& m
                       ""});
     }
   }
-  return fmt::format("The smallest bias named within {} samples, in three quarters of {} on this log:\n{}",
-                     Sensitivity::kFaultLength, count_of(sensitivity.stretches(), "trial"), table(rows));
+  return fmt::format(
+      "The smallest bias for which the sensor was named within {} samples, in at least three quarters of {} "
+      "on this history:\n{}",
+      Sensitivity::kFaultLength, count_of(sensitivity.stretches(), "trial"), table(rows));
 }
 
 }  // namespace eigenwatch::cli

@@ -5,7 +5,7 @@
 #include "replay/replay.h"
 #include "replay/sensitivity.h"
 
-// A replay as a person reads it.
+// Summarizes a replay as text.
 namespace eigenwatch::cli {
 
 // Numbers a replay's events, writes them to any `file`, and keeps the first few for people to read.

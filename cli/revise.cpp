@@ -11,7 +11,7 @@
 namespace eigenwatch::cli {
 namespace {
 
-// Measures each sensor's offset from the others over a log taken since it was recalibrated.
+// Measures each sensor's offset from the others, on history recorded since it was recalibrated.
 void rebaseline_from_log(const Arguments& arguments, Model& model) {
   constexpr std::int64_t kLeastSamples = 20;
   std::vector<std::size_t> sensors;
@@ -41,10 +41,12 @@ void rebaseline_from_log(const Arguments& arguments, Model& model) {
 
 void run_revise(const Arguments& arguments) {
   if (arguments.flag("--rebaseline") != arguments.flag("LOG"))
-    throw UsageError("--rebaseline and a LOG taken since the recalibration go together");
+    throw UsageError(
+        "--rebaseline and LOG must be given together: LOG is a history file recorded since the "
+        "recalibration");
   const std::vector<std::string> changes{"--rebaseline", "--retire", "--rename", "--tags"};
   if (std::ranges::none_of(changes, [&](const std::string& option) { return arguments.flag(option); })) {
-    throw UsageError("give --rebaseline, --retire, --rename or --tags");
+    throw UsageError("there is nothing to revise; give --rebaseline, --retire, --rename or --tags");
   }
   refuse_overwriting(arguments, {"--out"}, {"LOG", "--tags"});
   Model model = revision_of(*load_model(arguments.required("--model")).model);
@@ -65,10 +67,12 @@ Command revise_command() {
           with_log_options(
               {{"--model", "MODEL", "The model to start from", Option::kRequired},
                {"--out", "MODEL", "The model file to write", Option::kRequired},
-               {"--rebaseline", "SENSOR,...", "Accept these sensors' offsets from the others in LOG"},
-               {"--retire", "SENSOR,...", "Stop reading and expecting these"},
+               {"--rebaseline", "SENSOR,...",
+                "Measure these sensors' offsets from the others in LOG, and accept them as normal"},
+               {"--retire", "SENSOR,...",
+                "Remove these sensors from the model, so that their readings are no longer expected"},
                {"--rename", "OLD=NEW...", "Give a sensor a new name, and keep the old one as an alias"},
-               {"--tags", "FILE", "A CSV of descriptions, units, instrument ranges and aliases"}},
+               {"--tags", "FILE", "A CSV tag sheet with descriptions, units, instrument ranges and aliases"}},
               Option::kOptional),
           run_revise};
 }

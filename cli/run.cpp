@@ -19,8 +19,9 @@ void print_tag_report(const TagReport& tag_report) {
   }
   print(tag_report.tags.empty() ? "No readings arrived." : table(rows));
   if (unmatched > 0)
-    print(fmt::format(R"({} matched no sensor. Map them with an asset's "tags" or "tag_prefix".)",
-                      count_of(unmatched, "tag")));
+    print(fmt::format(
+        R"({} matched no sensor. Map them to sensors with an asset's "tags" or "tag_prefix" in the config.)",
+        count_of(unmatched, "tag")));
   for (const auto& [asset, sensors] : tag_report.unheard)
     print(printable(fmt::format("{}: nothing came for {}.", asset, list_of(sensors, 20))));
   for (const auto& [reason, count] : tag_report.rejected)
@@ -45,15 +46,15 @@ void run_service(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-  return {
-      "run",
-      "Watch live messages, publish alerts and keep the audit log",
-      "eigenwatch run --config /etc/eigenwatch/eigenwatch.json",
-      {{"--config", "FILE", "The settings", Option::kRequired},
-       {"--check", "", "Only check the config and its models"},
-       {"--dry-run", kDurationValue, "Only listen, like 30s, and show which arriving tags match a sensor"},
-       {"--quiet", "", "Write only errors to standard error"}},
-      run_service};
+  return {"run",
+          "Run the daemon: monitor live readings, publish alerts and keep the audit log",
+          "eigenwatch run --config /etc/eigenwatch/eigenwatch.json",
+          {{"--config", "FILE", "The daemon's config file", Option::kRequired},
+           {"--check", "", "Check the config file and its models, then exit"},
+           {"--dry-run", kDurationValue,
+            "Listen for this long, like 30s, then show which of the tags received match a sensor, and exit"},
+           {"--quiet", "", "Write only errors to standard error"}},
+          run_service};
 }
 
 }  // namespace eigenwatch::cli

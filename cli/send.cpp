@@ -17,7 +17,7 @@
 namespace eigenwatch::cli {
 namespace {
 
-// Holds each reading back until its turn, at a multiple of the log's own pace.
+// Delays each reading until it is due, at a multiple of the recorded speed.
 class Pacer {
  public:
   explicit Pacer(std::optional<double> speed) : speed_(speed) {}
@@ -59,19 +59,21 @@ std::size_t play(HistoryReader& history, const std::string& asset, std::optional
   return sent;
 }
 
-// The subject that the asset's readings go to, or without an asset the one that all of the config's share.
+// The feed that the asset's readings go to. Without an asset, the one feed that all of the config's assets
+// share.
 std::string feed_of(const std::optional<Config>& config, const std::string& asset) {
   std::set<std::string> feeds;
   for (const AssetSettings& one : config ? config->assets : std::vector<AssetSettings>()) {
     if (asset.empty() || one.name == asset) feeds.insert(one.feed);
   }
   if (feeds.size() == 1) return *feeds.begin();
-  if (asset.empty()) throw UsageError("a fleet needs --asset, or a --config whose assets have one feed");
+  if (asset.empty())
+    throw UsageError("to send to a fleet, give --asset, or a --config in which all assets share one feed");
   if (config) throw Error("{} has no asset {}", config->file.string(), asset);
   return asset;
 }
 
-// Each message waits to be stored, so at full speed they go in batches.
+// Each send waits for the broker to store it, so at full speed messages go in batches.
 std::size_t play_to_cluster(const Arguments& arguments, HistoryReader& history, const std::string& asset,
                             std::optional<double> speed, Duration timeout) {
   constexpr std::size_t kBatchBytes = 128 << 10;
@@ -121,20 +123,22 @@ void run_send(const Arguments& arguments) {
 }  // namespace
 
 Command send_command() {
-  return {"send", "Play a log into a running daemon",
-          "eigenwatch send february.csv --to tcp://127.0.0.1:5560 --asset pump-1 --speed 60",
-          with_log_options(with_curve_options(
-              {{"--to", "ENDPOINT", "The daemon's ZeroMQ input, or a fleet's nats://HOST:PORT",
-                Option::kRequired},
-               {"--config", "FILE", "A fleet's settings, for its name, credentials and feeds"},
-               {"--asset", "NAME", "The asset that the log is of (default: each tag finds its own)"},
-               {"--speed", "X|max", "A multiple of the log's own pace (default: max)"},
-               {"--socket",
-                {"push|pub", Value::kChoice},
-                "push for a pull input, pub for a sub input (default: push)"},
-               {"--bind", "", "Listen, for a daemon that connects"},
-               {"--wait", kDurationValue, "How long to wait for the daemon (default: 10s)"}})),
-          run_send};
+  return {
+      "send", "Send a history file to a running daemon, as live readings",
+      "eigenwatch send february.csv --to tcp://127.0.0.1:5560 --asset pump-1 --speed 60",
+      with_log_options(with_curve_options(
+          {{"--to", "ENDPOINT", "The daemon's ZeroMQ input, or nats://HOST:PORT for a fleet",
+            Option::kRequired},
+           {"--config", "FILE", "A fleet's config file, which gives its name, credentials and feeds"},
+           {"--asset", "NAME",
+            "The asset that the readings belong to (default: the daemon finds it from each tag)"},
+           {"--speed", "X|max", "How fast to send, as a multiple of the recorded speed (default: max)"},
+           {"--socket",
+            {"push|pub", Value::kChoice},
+            "The ZeroMQ socket type: push for a daemon's pull input, pub for a sub input (default: push)"},
+           {"--bind", "", "Listen on the endpoint, for a daemon whose input connects to it"},
+           {"--wait", kDurationValue, "How long to wait for the daemon (default: 10s)"}})),
+      run_send};
 }
 
 }  // namespace eigenwatch::cli

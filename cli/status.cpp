@@ -11,7 +11,7 @@ std::string progress(const Json& gathering) {
 }
 
 std::string headline(const Json& asset) {
-  if (asset.contains("damaged")) return "raw checks only";
+  if (asset.contains("damaged")) return "raw checks only, because its model cannot be read";
   if (asset["model"].is_null()) return "learning, " + progress(asset["learning"]);
   return fmt::format("{}, {}model {}, {} samples, score {:.2f}", asset["condition"].get<std::string>(),
                      asset["provisional"] == true ? "provisional " : "", asset["model"].get<std::string>(),
@@ -24,23 +24,24 @@ void describe(const Json& asset) {
   for (const Json& alert : asset["alerts"]) line("  " + alert_line(alert));
   for (const Json& order : asset["maintenance"]) {
     line(fmt::format("  {} is out for maintenance until {}",
-                     order["sensor"].is_null() ? "it" : order["sensor"].get<std::string>(),
+                     order["sensor"].is_null() ? "the asset" : order["sensor"].get<std::string>(),
                      order["until"].is_null() ? "it is released" : order["until"].get<std::string>()));
   }
   if (const Json candidate = asset.value("candidate", Json()); !candidate.is_null()) {
     line(
-        fmt::format("  candidate {}: subspace turned {:.1f}°, largest shift {:.2f} of a limit, limits up to "
-                    "{:.2f} times as wide{}",
+        fmt::format("  candidate model {}: subspace turned {:.1f}°, largest sensor shift {:.2f} of its "
+                    "limit, limits up to {:.2f} times as wide{}",
                     candidate["model"].get<std::string>(), candidate["angle"].get<double>(),
                     candidate["shift"].get<double>(), candidate["widening"].get<double>(),
-                    candidate["new_modes"] == true ? ", a new mode" : ""));
+                    candidate["new_modes"] == true ? ", with a new operating mode" : ""));
     if (const Json objection = candidate.value("objection", Json()); objection.is_string())
-      line("    it needs a person's approval: " + objection.get<std::string>());
+      line("    It will not go into service until someone promotes it: " + objection.get<std::string>());
   }
   if (const Json gathering = asset.value("gathering", Json()); !gathering.is_null()) {
-    line(fmt::format(
-        "  gathering {}: {}{}", gathering["accepted"] == true ? "the new normal" : "for the next candidate",
-        progress(gathering), gathering.value("paused", false) ? ", paused while a warning stands" : ""));
+    line(fmt::format("  collecting samples {}: {}{}",
+                     gathering["accepted"] == true ? "of the new normal" : "for the next candidate model",
+                     progress(gathering),
+                     gathering.value("paused", false) ? ", paused while a warning is open" : ""));
   }
   if (asset.contains("trouble")) line("  the last fit failed: " + asset["trouble"].get<std::string>());
 }
@@ -48,7 +49,7 @@ void describe(const Json& asset) {
 void run_status(const Arguments& arguments) {
   Json all = ask_daemon(arguments, "/api/assets");
   if (arguments.flag("--json")) return print(to_text(all, 2));
-  if (all["trouble"].is_string()) print("The daemon is in trouble: " + all["trouble"].get<std::string>());
+  if (all["trouble"].is_string()) print("The daemon has a problem: " + all["trouble"].get<std::string>());
   if (const Json& cluster = all["fleet"]; cluster.is_object()) {
     print(printable(fmt::format("{} holds {} of the {} of the fleet {}, whose daemons are {}.",
                                 cluster["daemon"].get<std::string>(), all["assets"].size(),
@@ -67,9 +68,9 @@ void run_status(const Arguments& arguments) {
 
 Command status_command() {
   return {"status",
-          "A running daemon's assets, worst first, with their models and alerts",
+          "Show a running daemon's assets, worst first, with their models and open alerts",
           "eigenwatch status",
-          {config_option(), {"--json", "", "As JSON"}},
+          {config_option(), {"--json", "", "Print the status as JSON"}},
           run_status};
 }
 

@@ -39,7 +39,8 @@ class Printer {
   bool as_json_;
 };
 
-// Prints events in order and once each. It fetches those that it missed, or else says that it did.
+// Prints events in order, once each. It fetches missed events over HTTP if it can, and otherwise reports the
+// gap.
 class Tail {
  public:
   explicit Tail(const Arguments& arguments) : printer_(arguments), last_(arguments.whole("--after")) {
@@ -72,7 +73,8 @@ class Tail {
       }
       problem_.clear();
     } catch (const Error& error) {
-      if (std::exchange(problem_, error.what()) != problem_) say("Cannot catch up yet: " + problem_);
+      if (std::exchange(problem_, error.what()) != problem_)
+        say("Cannot fetch missed events yet: " + problem_);
     }
   }
 
@@ -81,7 +83,7 @@ class Tail {
     const auto sequence = event.value("sequence", std::uint64_t{0});
     if (last_ && sequence > *last_ + 1) {
       say(fmt::format("Missed {} after number {}.{}", count_of(sequence - *last_ - 1, "event"), *last_,
-                      state_dir_ ? "" : " With --config they would be fetched."));
+                      state_dir_ ? "" : " Give --config to fetch missed events."));
     }
     last_ = sequence;
     printer_.print(event, sequence);
@@ -90,11 +92,11 @@ class Tail {
   Printer printer_;
   std::optional<std::uint64_t> last_;
   std::optional<Path> state_dir_;
-  std::uint64_t fetched_ = 0;  // up to here, the subscription brings nothing new
+  std::uint64_t fetched_ = 0;  // events up to this number were fetched over HTTP
   std::string problem_;
 };
 
-// The stream keeps every record, under a number of its own.
+// Reads a fleet's events from its JetStream stream, which keeps every record under its own sequence number.
 void tail_cluster(const Arguments& arguments) {
   const NatsSettings settings = fleet_at(arguments.required("ENDPOINT"), arguments).first;
   const std::string stream = NatsNames{settings.name}.events_stream();
@@ -105,7 +107,7 @@ void tail_cluster(const Arguments& arguments) {
   for (std::string problem; !printer.is_done() && !is_stop_requested() && !take_reload_request();) {
     try {
       const NatsClient::Extent extent = link.extent(stream);
-      if (!last) say(fmt::format("Waiting for events in {}; Ctrl-C ends.", stream));
+      if (!last) say(fmt::format("Waiting for events in {}. Press Ctrl-C to stop.", stream));
       last = std::max(last.value_or(extent.last_sequence) + 1, extent.first_sequence) - 1;
       for (; *last < extent.last_sequence && !printer.is_done() && !is_stop_requested(); ++*last) {
         Json record = try_parse_json(link.at(stream, *last + 1).value_or(""));
@@ -125,12 +127,12 @@ void run_tail(const Arguments& arguments) {
   if (is_nats(arguments.required("ENDPOINT"))) return tail_cluster(arguments);
   Tail tail(arguments);
   const Wakeup& signals = catch_signals();
-  // Every asset's events are taken, as only together do they show a gap.
+  // Subscribes to all assets even with --asset, because a gap shows only in the whole sequence.
   EventFeed feed({"sub", arguments.flag("--bind"), arguments.required("ENDPOINT"), curve_of(arguments)});
-  say(fmt::format("Waiting for events from {}; Ctrl-C ends.", arguments.required("ENDPOINT")));
+  say(fmt::format("Waiting for events from {}. Press Ctrl-C to stop.", arguments.required("ENDPOINT")));
   for (SteadyTime next_look; !tail.is_done() && !is_stop_requested() && !take_reload_request();) {
     if (steady_now() >= next_look) {
-      tail.catch_up();  // a missed event that is the last leaves no gap to see
+      tail.catch_up();  // if the last event was missed, no later one shows the gap
       next_look = steady_now() + 2s;
       continue;
     }
@@ -141,18 +143,19 @@ void run_tail(const Arguments& arguments) {
 }  // namespace
 
 Command tail_command() {
-  return {"tail", "Print alert events as a daemon publishes them", "eigenwatch tail tcp://127.0.0.1:5561",
-          with_curve_options(
-              {{"ENDPOINT", "ENDPOINT", "The daemon's ZeroMQ output, or a fleet's nats://HOST:PORT",
-                Option::kRequired},
-               {"--asset", "NAME", "Only this asset's"},
-               {"--count", kWholeValue, "End after this many"},
-               {"--json", "", "As JSON Lines, which is the default unless writing to a terminal"},
-               {"--config", "FILE",
-                "The daemon's settings, to fetch missed events over HTTP, or for a fleet's credentials"},
-               {"--after", kWholeValue, "Begin with the events after this sequence number"},
-               {"--bind", "", "Listen, for a daemon that connects"}}),
-          run_tail};
+  return {
+      "tail", "Print alert events as a daemon publishes them", "eigenwatch tail tcp://127.0.0.1:5561",
+      with_curve_options(
+          {{"ENDPOINT", "ENDPOINT", "The daemon's ZeroMQ output, or nats://HOST:PORT for a fleet",
+            Option::kRequired},
+           {"--asset", "NAME", "Print only the events of this asset"},
+           {"--count", kWholeValue, "Exit after printing this many events"},
+           {"--json", "", "Print JSON Lines (the default when the output is not a terminal)"},
+           {"--config", "FILE",
+            "The daemon's config file, used to fetch missed events over HTTP, or for a fleet's credentials"},
+           {"--after", kWholeValue, "Start with the first event after this sequence number"},
+           {"--bind", "", "Listen on the endpoint, for a daemon whose output connects to it"}}),
+      run_tail};
 }
 
 }  // namespace eigenwatch::cli

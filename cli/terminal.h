@@ -5,7 +5,8 @@
 #include <string_view>
 #include <vector>
 
-// Text for people. Names from logs and messages pass through here, so control characters are spelt out.
+// Terminal output. Names from history files and messages pass through here, so control characters are
+// escaped.
 namespace eigenwatch::cli {
 
 // A line of results, on standard output.
@@ -15,12 +16,13 @@ void print(std::string_view line);
 void say(std::string_view line);
 void say(const std::vector<std::string>& lines);
 
-// Columns as wide as their widest cell, the first and any of text to the left, numbers to the right.
+// Lays out rows in columns. The first column and columns of text are left-aligned, and numbers right-aligned.
 std::string table(const std::vector<std::vector<std::string>>& rows);
 
 std::string percent(double part, double whole = 1);
 
-// Shows on standard error, if that is a terminal and the work takes more than a moment.
+// A progress bar on standard error. It appears only on a terminal, and only if the work takes more than a
+// moment.
 class ProgressBar {
  public:
   explicit ProgressBar(std::string_view label);

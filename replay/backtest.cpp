@@ -9,7 +9,7 @@ void Claims::note(const std::vector<Event>& events) {
   for (const Event& event : events) {
     const bool is_on_sensor =
         !event.suspects.empty() && (event.cause == Cause::kSensor || event.cause == Cause::kData);
-    // That a constant moved is no detection: it may be the label column itself.
+    // An alert that a constant has moved is not a detection: the constant may be the label column itself.
     const std::optional<std::size_t> first =
         event.suspects.empty() ? std::nullopt : event.model->find_sensor(event.suspects.front().sensor);
     const bool is_notice = first && !is_on_sensor && event.model->sensors[*first].role == Role::kConstant;
@@ -42,9 +42,8 @@ void Backtest::check_named(std::size_t fault, const std::string& sensor, const C
   }
 }
 
-// Returns whether an alert that the fault caused is standing. Even a harmless change to the readings moves
-// other alerts by a few samples, so one that the baseline raises soon after, or ever shared, is not the
-// fault's.
+// Returns whether an alert that the fault caused is open. Even a harmless change to the readings moves other
+// alerts by a few samples, so an alert does not count if the baseline has it too, or raises it soon after.
 bool Backtest::credit(const Claims& baseline, Time time, Episode& episode) {
   constexpr std::uint64_t kSoon = 100;
   bool has_caused = false;

@@ -12,7 +12,7 @@
 
 namespace eigenwatch {
 
-// What the standing alerts claim, as their events tell it.
+// The open alerts of a replay, each with its suspect and severity, rebuilt from the events.
 class Claims {
  public:
   struct Claim {
@@ -22,10 +22,10 @@ class Claims {
 
   void note(const std::vector<Event>& events);
 
-  // Forgets the alerts that no longer stand in `now`.
+  // Forgets the alerts that are no longer open in `now`.
   void keep_only(const Claims& now);
 
-  // Whether one of these says as much as `claim`.
+  // Whether one of these alerts names the same sensor as `claim`, at the same severity or higher.
   [[nodiscard]] bool cover(const Claim& claim) const;
 
   [[nodiscard]] const std::map<std::string, Claim>& by_id() const { return by_id_; }
@@ -36,8 +36,8 @@ class Claims {
   std::map<std::string, Claim> by_id_;
 };
 
-// Keeps count of a replay, and of how it compares with labels where there are some. A fault is credited only
-// with what it caused.
+// The statistics of a replay, compared with labelled or injected faults if there are any. A fault counts as
+// detected only by alerts that it caused.
 struct Backtest {
   // A run of samples labelled faulty.
   struct Episode {
@@ -46,7 +46,7 @@ struct Backtest {
     std::uint64_t samples = 0;
     std::optional<std::uint64_t> delay;  // samples until it caused an alert
     Duration delay_time{};
-    bool was_under_alert = false;  // already when it began
+    bool was_under_alert = false;  // an alert was already open when it began
   };
 
   // The same sample in a replay without the injected faults.
@@ -70,14 +70,14 @@ struct Backtest {
   std::uint64_t normal_under_alert = 0;
   std::uint64_t raised_while_normal = 0;
   std::vector<Episode> episodes;
-  std::vector<bool> named;  // for each injected fault, whether its sensor was
+  std::vector<bool> named;  // for each injected fault, whether an alert named its sensor
 
-  // `label` is NaN where there is none, 0 for normal, and anything else for faulty. Without a `control`, a
-  // fault is compared with what stood when it began.
+  // `label` is NaN for an unlabelled sample, 0 for a normal one, and anything else for a faulty one. Without
+  // a `control`, a fault is compared with the alerts that were open when it began.
   void add(Time time, Duration period, const Assessment& assessment, const std::vector<Event>& events,
            double label, const Control* control = nullptr);
 
-  // Call after add() with each injected fault that is on.
+  // Call after add(), for each injected fault that is active.
   void check_named(std::size_t fault, const std::string& sensor, const Control& control);
 
   [[nodiscard]] std::uint64_t alerts() const;
@@ -91,13 +91,12 @@ struct Backtest {
 
   bool credit(const Claims& baseline, Time time, Episode& episode);
 
-  std::map<std::tuple<std::string, std::string, Severity>, Detection>
-      detections_;  // of this episode's claims
+  std::map<std::tuple<std::string, std::string, Severity>, Detection> detections_;  // in the present episode
   std::optional<Time> last_time_;
   bool in_episode_ = false;
   Claims claims_;
-  Claims before_;               // the episode
-  bool was_anomalous_ = false;  // the last sample before it
+  Claims before_;               // the alerts that were open before the episode
+  bool was_anomalous_ = false;  // of the last sample before the episode
 };
 
 }  // namespace eigenwatch

@@ -8,8 +8,8 @@
 
 namespace eigenwatch {
 
-// Writes the log as understood: CSV, the time in UTC first, a column a sensor, empty where missing.
-// Returns the account of what was read.
+// Writes the history as it was read: CSV with the time in UTC, then one column per sensor, empty where a
+// reading is missing. Returns the notes on what was read.
 std::vector<std::string> convert(HistoryReader& history, const Sampling& sampling, OutputFile& output,
                                  const Progress& progress);
 

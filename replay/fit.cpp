@@ -10,11 +10,11 @@
 namespace eigenwatch {
 namespace {
 
-// The sensors of a new model, and where each of the log's tags goes among them.
+// The sensors of a new model, and the sensor that each of the history's tags maps to.
 std::pair<std::vector<Sensor>, Selection> choose_sensors(const HistoryReader& history, FitRequest& request) {
   std::vector<std::size_t> tags = request.tags;
 
-  // Files from before and after a renaming give one sensor between them.
+  // In files from before and after a renaming, the old and the new tag are the same sensor.
   std::vector<std::pair<std::size_t, std::size_t>> merged;
   for (const auto& [from, to] : request.renamings) {
     const auto old_tag = history.find_tag(from);
@@ -37,12 +37,14 @@ std::pair<std::vector<Sensor>, Selection> choose_sensors(const HistoryReader& hi
     }
   }
   if (!request.tag_sheet.empty() && apply_tag_sheet(request.tag_sheet, sensors) == 0) {
-    throw Error("the tag sheet has none of the log's tags, which are {}", list_of(history.tags(), 20));
+    throw Error("the tag sheet lists none of the history file's tags, which are {}",
+                list_of(history.tags(), 20));
   }
   const auto as_in_log = [&](std::string& name) {
     const auto tag = history.find_tag(name);
     if (tag && !selection[*tag])
-      throw Error("{} is ignored or holds words, and this needs a column of numbers", name);
+      throw Error("the column {} is ignored or contains text, but this option needs a column of numbers",
+                  name);
     if (tag) name = sensors[*selection[*tag]].name;
   };
   std::ranges::for_each(request.options.drivers, as_in_log);
@@ -57,7 +59,8 @@ FitJob::FitJob(const HistoryReader& history, FitRequest request)
     : history_(history), request_(std::move(request)) {
   FitOptions& options = request_.options;
   options.timed = history.timed();
-  if (!history.timed() && options.settle > Duration::zero()) throw Error("--settle needs a log with times");
+  if (!history.timed() && options.settle > Duration::zero())
+    throw Error("--settle needs a history file with times");
   if (const auto& prior = request_.prior) {
     consumer_ = {select_sensors(history, *prior), prior->sensors.size(),
                  alignment_for(*prior, {request_.sampling.max_age})};
@@ -91,7 +94,7 @@ FitResult FitJob::finish(std::vector<std::string> read_notes,
   if (excluded_ > 0)
     model.notes.insert(model.notes.begin(),
                        fmt::format("Left out {} in the excluded ranges.", count_of(excluded_, "row")));
-  // Later logs, and live messages, use the same codes.
+  // Keep the --missing codes in the model, because later history files and live messages use the same ones.
   for (const std::string& text : history_.options().missing) {
     const std::optional<double> code = parse_value(text);
     for (Sensor& sensor : model.sensors) {

@@ -10,6 +10,7 @@
 #include "core/train/trainer.h"
 #include "replay/sampling.h"
 
+// Fits a model on history files.
 namespace eigenwatch {
 
 using Renaming = std::pair<std::string, std::string>;  // the old name, and the new
@@ -18,26 +19,26 @@ struct FitRequest {
   FitOptions options;
   Sampling sampling;
   TimeChoice times;
-  std::vector<std::size_t> tags;  // of a new model's sensors
+  std::vector<std::size_t> tags;  // the tags that become a new model's sensors
   std::vector<Renaming> renamings;
   std::vector<Sensor> tag_sheet;
   std::shared_ptr<const Model> prior;  // the model to update
-  std::string settings;                // as the user gave them, for the record
+  std::string settings;                // the user's options, for the model's provenance
 };
 
 struct FitResult {
   Model model;
-  std::vector<std::string> read_notes;  // of what was read
+  std::vector<std::string> read_notes;
 };
 
-// One model's fit, which may share a pass over the log with others.
+// The fit of one model. Several jobs can share one pass over the history.
 class FitJob {
  public:
   FitJob(const HistoryReader& history, FitRequest request);
 
   SampleConsumer take_consumer() { return std::move(consumer_); }
 
-  // Once the log has been read. Adds to the `account` of that.
+  // Call once the history has been read. Adds the fit's own notes to `read_notes`.
   FitResult finish(std::vector<std::string> read_notes,
                    const std::shared_future<std::string>& log_hash) const;
 

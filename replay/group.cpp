@@ -11,10 +11,10 @@
 namespace eigenwatch {
 namespace {
 
-// Each holds a sample of its rows until the pass is over.
+// Limits memory, as each fit keeps a sample of its rows until the pass ends.
 constexpr std::size_t kSensorsPerPass = 700;
 
-// What its tags begin with, as far as a separator, if that can name a file and be part of a topic.
+// The tags' common prefix up to a separator, made safe for a file name and a topic. Empty if there is none.
 std::string common_stem(const std::vector<std::string>& names) {
   std::string stem = names.front();
   for (const std::string& name : names)
@@ -26,7 +26,7 @@ std::string common_stem(const std::vector<std::string>& names) {
   return stem.size() < 2 || stem.front() == '-' ? "" : stem;
 }
 
-// A stem that tags of another group have too, such as TI, says nothing of this one.
+// Names each asset after its tags' prefix, unless another group's tags have it too, as with TI.
 void name_assets(std::vector<ProposedAsset>& assets) {
   std::vector<std::string> stems;
   for (const ProposedAsset& asset : assets) stems.push_back(common_stem(asset.sensors));

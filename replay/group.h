@@ -5,7 +5,7 @@
 #include "core/group/grouping.h"
 #include "replay/fit.h"
 
-// From a whole plant's log to assets with models.
+// Groups a whole plant's tags into assets, and fits a model for each.
 namespace eigenwatch {
 
 struct ProposedAsset {
@@ -17,14 +17,14 @@ struct ProposedAsset {
 struct Proposal {
   std::vector<ProposedAsset> assets;
   std::vector<std::pair<std::string, UngroupedReason>> apart;
-  std::vector<std::string> read_notes;  // of what was read
+  std::vector<std::string> read_notes;
 };
 
-// Among the request's tags, in its times and with its sampling.
+// Groups the request's tags, using its time range and sampling.
 Proposal propose_assets(HistoryReader& history, const FitRequest& request, std::size_t most_tags,
                         const Progress& progress);
 
-// Gives `take` each asset's model, on any thread. Returns for each why it has none, or nothing.
+// Passes each asset's model to `take`, on any thread. Returns each asset's error message, empty on success.
 std::vector<std::string> fit_assets(HistoryReader& history, const FitRequest& common,
                                     const std::vector<ProposedAsset>& assets,
                                     const std::function<void(std::size_t asset, Model)>& take,

@@ -30,7 +30,7 @@ ProposedAsset parse_group(ConfigSection& section, std::size_t number) {
   return asset;
 }
 
-// A plain name that several assets have is none of theirs, unless they claim it.
+// The router gives a tag that several assets share to none of them, unless they list it under "tags".
 Json shared_tags(const ProposedAsset& asset, const StringMap<int>& uses) {
   Json claims;
   for (const std::string& sensor : asset.sensors) {
@@ -64,7 +64,7 @@ Proposal load_proposal(const Path& path) {
     std::set<std::string> names;
     for (ConfigSection& section : root.sections("groups")) {
       const ProposedAsset& asset = proposal.assets.emplace_back(parse_group(section, names.size() + 1));
-      if (!names.insert(asset.name).second) section.refuse("name", "is that of an earlier group");
+      if (!names.insert(asset.name).second) section.refuse("name", "is already the name of an earlier group");
     }
     if (names.empty()) root.refuse("groups", "must list at least one group");
     return proposal;
@@ -79,12 +79,12 @@ std::string config_for(const std::vector<ProposedAsset>& assets, const std::vect
 {
   "state_dir": "state",
 
-  // A message may hold the tags of any number of assets, and need not name one.
+  // A message may contain the tags of any number of assets, and does not have to name an asset.
   "inputs":  [{"type": "zmq", "socket": "pull", "bind": "tcp://127.0.0.1:5560"}],
   "outputs": [{"type": "zmq", "socket": "pub",  "bind": "tcp://127.0.0.1:5561"}],
   "http": {"listen": "127.0.0.1:9560"},
 
-  // Rename or remove these freely. groups.json lists the tags of each.
+  // You can rename or remove these assets. groups.json lists the tags of each.
   "assets": {)";
   StringMap<int> uses;
   for (const ProposedAsset& asset : assets) {

@@ -3,7 +3,7 @@
 #include "io/json.h"
 #include "replay/group.h"
 
-// What `group` writes, and reads back once a person has edited it.
+// The files that `group` writes, and reads back once the user has edited them.
 namespace eigenwatch {
 
 Json to_json(const Proposal& proposal);
@@ -15,7 +15,7 @@ inline std::string model_file_of(const ProposedAsset& asset) {
   return "models/" + asset.name + ".model.json";
 }
 
-// A config for the assets that have no `failure`.
+// The text of a config file for the assets whose entry in `failures` is empty.
 std::string config_for(const std::vector<ProposedAsset>& assets, const std::vector<std::string>& failures);
 
 }  // namespace eigenwatch

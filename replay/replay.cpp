@@ -17,7 +17,7 @@ class Injection {
       injectors_.emplace_back(timed.from, Injector(timed.fault, injectors_.size() + 1));
   }
 
-  // Returns the faults that are on.
+  // Returns the faults that are active.
   const std::vector<std::size_t>& apply(Sample& sample) {
     on_.clear();
     values_.assign(sample.values.begin(), sample.values.end());
@@ -34,7 +34,7 @@ class Injection {
   std::vector<std::size_t> on_;
 };
 
-// Row numbers say nothing of gaps or pace.
+// Drops the model's period and settling time for a history without times, where row numbers show neither.
 std::shared_ptr<const PreparedModel> suited_to(const HistoryReader& history,
                                                const std::shared_ptr<const PreparedModel>& prepared) {
   if (history.timed() || prepared->model->period == Duration::zero()) return prepared;
@@ -92,7 +92,7 @@ class ReplayJob {
     return consumer;
   }
 
-  // A second monitor sees the log as it is, to show what would have happened anyway.
+  // A second monitor gets the unchanged readings, to show which alerts would have been raised anyway.
   Assessment score_with_faults(Sample& sample, double truth) {
     const Backtest::Control control{control_claims_, control_->step(sample).anomalous};
     control_claims_.note(std::exchange(control_->events(), {}));

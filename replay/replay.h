@@ -11,9 +11,10 @@
 #include "replay/backtest.h"
 #include "replay/sampling.h"
 
+// Replays history files through the monitor that the daemon uses.
 namespace eigenwatch {
 
-// A fault to put into the log, from the first sample at or after a time.
+// A fault to inject into the readings, from the first sample at or after a time.
 struct TimedFault {
   InjectedFault fault;
   Time from;
@@ -25,7 +26,7 @@ struct ReplayRequest {
   std::optional<Duration> max_age;
   std::optional<Duration> silence;
   std::optional<Selection> selection;  // by default, the tags that have the sensors' names
-  bool partial = false;                // go on where the log lacks some of the model's sensors
+  bool partial = false;                // continue if the history lacks some of the model's sensors
   std::optional<std::string> labels;
   std::vector<TimedFault> faults;
   OutputFile* scores = nullptr;
@@ -33,20 +34,19 @@ struct ReplayRequest {
   OutputFile* report = nullptr;
   std::function<void(const Event&)> on_event;
   std::function<void(const Sample&, const Assessment&)> on_sample;
-  std::function<void(Monitor&)> before;  // told of the monitor before the first sample, and after the last
-  std::function<void(Monitor&)> after;
+  std::function<void(Monitor&)> before;  // called before the first sample
+  std::function<void(Monitor&)> after;   // called after the last sample
 };
 
 struct ReplayResult {
   Backtest backtest;
-  std::vector<std::string> read_notes;  // of what was read
-  std::size_t standing = 0;             // alerts, at the end
+  std::vector<std::string> read_notes;
+  std::size_t standing = 0;  // at the end
 };
 
-// Scores history with the monitor that the daemon uses.
 ReplayResult replay(HistoryReader& history, const ReplayRequest& request, const Progress& progress);
 
-// All in one pass over the log.
+// Replays several assets in one pass over the history.
 std::vector<ReplayResult> replay(HistoryReader& history, std::span<const ReplayRequest> requests,
                                  const Progress& progress);
 

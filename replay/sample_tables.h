@@ -7,7 +7,7 @@
 
 namespace eigenwatch {
 
-// A replay's results that have a line for each sample: its scores, and its validated readings.
+// Writes the replay outputs that have one line per sample: the scores and the validated readings.
 class SampleTables {
  public:
   // Either may be null.

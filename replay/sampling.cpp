@@ -11,12 +11,12 @@
 namespace eigenwatch {
 
 AlignOptions alignment_for(const HistoryReader& history, const Sampling& sampling) {
-  if (sampling.period && !history.timed()) throw Error("--period needs a log with times");
+  if (sampling.period && !history.timed()) throw Error("--period needs a history file with times");
   if (sampling.period && *sampling.period < history.period() * 3 / 4 && history.is_wide()) {
-    throw Error("--period is {}, but the log has a row only every {}", format_duration(*sampling.period),
-                format_duration(history.period()));
+    throw Error("--period is {}, but the history file has a row only every {}",
+                format_duration(*sampling.period), format_duration(history.period()));
   }
-  // A wide log's rows are samples as they stand.
+  // In a wide table each row is already a sample.
   const Duration period = sampling.period.value_or(history.is_wide() ? Duration::zero() : history.period());
   return alignment_for(period, sampling.resampling, sampling.period.has_value(), {sampling.max_age});
 }
@@ -33,7 +33,8 @@ Selection select_sensors(const HistoryReader& history, const Model& model) {
     const Sensor& sensor = model.sensors[place];
     std::optional<std::size_t> tag = history.find_tag(sensor.name);
     for (const std::string& alias : sensor.aliases) {
-      // In one table the name wins. Files from before and after a renaming each have one of the two.
+      // In a single table the sensor's name wins over an alias. Files from before and after a renaming each
+      // have one of the two, so both are used.
       const std::optional<std::size_t> other = history.find_tag(alias);
       if (other && (!tag || !history.is_wide()) && !selection[*other]) selection[*other] = place;
       if (!tag) tag = other;
@@ -54,9 +55,9 @@ std::vector<std::size_t> lacking_sensors(const HistoryReader& history, const Mod
   }
   const bool none = std::ranges::none_of(selection, &Selection::value_type::has_value);
   if (!lacking.empty() && (!partial || none)) {
-    throw Error("the log lacks {} of the model: {}. It has {}{}", count_of(lacking.size(), "sensor"),
-                list_of(names, 20), list_of(history.tags(), 20),
-                none ? "" : ". To go on without, give --partial");
+    throw Error("the history file lacks {} of the model: {}. Its tags are {}{}",
+                count_of(lacking.size(), "sensor"), list_of(names, 20), list_of(history.tags(), 20),
+                none ? "" : ". Give --partial to continue without the missing sensors");
   }
   return lacking;
 }
@@ -64,7 +65,7 @@ std::vector<std::size_t> lacking_sensors(const HistoryReader& history, const Mod
 std::size_t require_tag(const HistoryReader& history, const std::string& name, std::string_view option) {
   const std::optional<std::size_t> tag = history.find_tag(name);
   if (!tag)
-    throw Error("{} names {}, which the log does not have; it has {}", option, name,
+    throw Error("{} names {}, which is not in the history file. Its tags are {}", option, name,
                 list_of(history.tags(), 20));
   return *tag;
 }
@@ -108,7 +109,8 @@ std::vector<std::string> read_samples(HistoryReader& history, std::vector<Sample
   for (const Duration period : resampled)
     read_notes.push_back(fmt::format("Resampled to one sample every {}.", format_duration(period)));
   if (late > 0)
-    read_notes.push_back(fmt::format("Dropped {} older than the ones before.", count_of(late, "row")));
+    read_notes.push_back(
+        fmt::format("Dropped {} that had an earlier time than the rows before.", count_of(late, "row")));
   return read_notes;
 }
 

@@ -9,7 +9,7 @@
 #include "core/model/model.h"
 #include "ingest/history/history_reader.h"
 
-// From a log's readings to samples, for every command that works on history.
+// Turns a history file's readings into samples, for every command that works on history.
 namespace eigenwatch {
 
 struct Sampling {
@@ -26,7 +26,7 @@ struct TimeRange {
   [[nodiscard]] bool contains(Time time) const { return time >= from && time <= to; }
 };
 
-// The part of a log to learn from.
+// The part of the history to learn from.
 struct TimeChoice {
   TimeRange window;
   std::vector<TimeRange> excluded;
@@ -37,26 +37,26 @@ struct TimeChoice {
   }
 };
 
-// The alignment of a log for which there is no model yet.
+// The alignment options for a history that has no model yet.
 AlignOptions alignment_for(const HistoryReader& history, const Sampling& sampling);
 
-// These tags, in this order.
+// Selects these tags, in this order.
 Selection select_tags(const HistoryReader& history, const std::vector<std::size_t>& tags);
 
-// The log's tags in the order of the model's sensors.
+// Selects the history's tags in the order of the model's sensors.
 Selection select_sensors(const HistoryReader& history, const Model& model);
 
 // The model's sensors that have no tag. Throws an Error that names them, unless `partial`.
 std::vector<std::size_t> lacking_sensors(const HistoryReader& history, const Model& model,
                                          const Selection& selection, bool partial);
 
-// Throws an Error that names the option if the log has no such tag.
+// Throws an Error that names the option if the history has no such tag.
 std::size_t require_tag(const HistoryReader& history, const std::string& name, std::string_view option);
 
-// The log's sensors, but for these.
+// The history's sensor tags, except for the `ignored` ones.
 std::vector<std::size_t> sensor_tags_without(HistoryReader& history, const std::vector<std::string>& ignored);
 
-// One reader of a log's samples.
+// Receives the samples made from a selection of the history's tags.
 struct SampleConsumer {
   Selection selection;
   std::size_t width = 0;
@@ -64,8 +64,8 @@ struct SampleConsumer {
   Aligner::Sink sink;
 };
 
-// Reads the log once, through an aligner for each consumer. Returns its account of what was read, with what
-// alignment did.
+// Reads the history once, through an aligner for each consumer. Returns the notes on what was read, resampled
+// and dropped.
 std::vector<std::string> read_samples(HistoryReader& history, std::vector<SampleConsumer> consumers,
                                       const Progress& progress);
 

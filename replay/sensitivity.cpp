@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t kMostStretches = 8;
 constexpr double kLargest = 10;  // in the sensor's standard deviations
 constexpr double kSmallest = 0.005;
-constexpr int kHalvings = 7;  // of the range between them, to within some 6%
+constexpr int kHalvings = 7;  // bisection steps, which find the bias to within about 6%
 
 }  // namespace
 
@@ -32,7 +32,7 @@ bool Sensitivity::is_caught(std::size_t sensor, double bias) const {
   const Model& model = *model_->model;
   const std::size_t width = model.sensors.size();
   const auto accuses = [&](const Event& event) {
-    // The least bias moves a coarse sensor off the value that it may rest at, which only looks like sticking.
+    // Any bias moves a coarse sensor off its resting value, which then looks stuck. That is not a detection.
     return event.cause == Cause::kSensor && event.suspects.front().fault != Fault::kStuck &&
            std::ranges::count(event.suspects, model.sensors[sensor].name, &Suspect::sensor) > 0;
   };

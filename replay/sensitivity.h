@@ -9,8 +9,8 @@
 
 namespace eigenwatch {
 
-// Finds the smallest bias that would be caught on each sensor, by injecting biases into quiet stretches
-// of a user's own log.
+// Finds the smallest bias that would be detected on each sensor, by injecting biases into stretches of the
+// user's own history that had no alert.
 class Sensitivity {
  public:
   static constexpr Index kLeadIn = 50;
@@ -18,13 +18,13 @@ class Sensitivity {
 
   explicit Sensitivity(std::shared_ptr<const PreparedModel> model) : model_(std::move(model)) {}
 
-  // Call with each sample of a replay. Keeps a few stretches, spread over the log, that had no alert.
+  // Call with each sample of a replay. Keeps a few stretches without an alert, spread over the history.
   void observe(const Sample& sample, const Assessment& assessment);
 
   [[nodiscard]] std::size_t stretches() const { return stretches_.size(); }
 
-  // For each sensor, in its own units: the smallest bias that is named in three trials out of four. Null
-  // where not even ten standard deviations are, or the sensor is not checked.
+  // For each sensor, in its own units: the smallest bias that is named in three trials out of four. Null if
+  // the sensor is not checked, or if even ten standard deviations are missed.
   [[nodiscard]] std::vector<std::optional<double>> smallest_biases() const;
 
  private:

@@ -18,7 +18,7 @@ void load_models(const Config& config, const std::optional<std::string>& only,
   }
 }
 
-// Shows each of the log's tags to a router, as a message.
+// Passes each of the history's tags through the router as a message, to find its asset and sensor.
 void route_tags(const HistoryReader& history, Router& router, std::optional<std::size_t> only,
                 std::vector<ReplayRequest>& requests) {
   RoutedReadings ignored;
@@ -66,16 +66,18 @@ SiteReplay plan_replay(const HistoryReader& history, const Config& config, const
     if (!request.silence) request.silence = asset.silence;
   }
   if (!learning.empty())
-    plan.notes.push_back(fmt::format("Left out, with no model file: {}.", list_of(learning)));
+    plan.notes.push_back(fmt::format("Left out the assets that have no model file: {}.", list_of(learning)));
   if (!absent.empty())
-    plan.notes.push_back(fmt::format("Left out, with no tag in the log: {}.", list_of(absent)));
+    plan.notes.push_back(
+        fmt::format("Left out the assets that have no tags in the history file: {}.", list_of(absent)));
   if (plan.requests.empty() && absent.empty())
     throw Error("{} has no model file to replay", list_of(learning));
   if (plan.requests.empty()) {
-    throw Error("none of the log's tags, {}, is a sensor of {}{}", list_of(history.tags()), list_of(absent),
-                absent.size() > 1
-                    ? ". If several assets have the same sensors, say whose log it is with --asset"
-                    : "");
+    throw Error(
+        "none of the history file's tags ({}) is a sensor of {}{}", list_of(history.tags()), list_of(absent),
+        absent.size() > 1
+            ? ". If several assets have the same sensors, give --asset to say which one the file belongs to"
+            : "");
   }
   return plan;
 }

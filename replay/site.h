@@ -3,15 +3,16 @@
 #include "config/config.h"
 #include "replay/replay.h"
 
+// Plans the replay of all of a config's assets.
 namespace eigenwatch {
 
 struct SiteReplay {
   std::vector<ReplayRequest> requests;
-  std::vector<std::string> notes;  // of the assets that are left out
+  std::vector<std::string> notes;  // about the assets that are left out
 };
 
-// A request like `common` for each asset of the config that has a model and is in the log, or for that one
-// `only`. Tags find their sensors as they would in live messages. Throws an Error if that leaves no asset.
+// Makes a request like `common` for each of the config's assets that has a model and tags in the history, or
+// for the `only` one. Tags are matched to sensors as in live messages. Throws an Error if no asset is left.
 SiteReplay plan_replay(const HistoryReader& history, const Config& config, const ReplayRequest& common,
                        const std::optional<std::string>& only);
 

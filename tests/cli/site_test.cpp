@@ -82,7 +82,7 @@ TEST_F(WholeSite, OnePassGivesEachAssetTheEventsOfItsOwnReplayWideOrLong) {
   EXPECT_EQ(eigenwatch("replay february.csv --config site/eigenwatch.json --scores -").status, 2);
   write("other.csv", to_csv(simulate(1, 10)));
   EXPECT_THAT(eigenwatch("replay other.csv --config site/eigenwatch.json").err,
-              HasSubstr("none of the log's tags"));
+              HasSubstr("none of the history file's tags"));
 }
 
 TEST_F(WholeSite, EditedGroupsAreFittedAndNothingEditedIsWrittenOver) {

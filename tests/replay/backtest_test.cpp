@@ -7,8 +7,8 @@
 namespace eigenwatch::test {
 namespace {
 
-// The delay credited to a fault that lasts 1,000 samples, if an alert stands in these rows with it and
-// without.
+// The detection delay of a fault that lasts 1,000 samples, given the rows in which an alert is open with the
+// fault and without it.
 std::optional<std::uint64_t> delay_of(std::pair<Index, Index> with_fault, std::pair<Index, Index> without) {
   const auto events_at = [](Index row, std::pair<Index, Index> rows) {
     if (row != rows.first && row != rows.second) return std::vector<Event>();
