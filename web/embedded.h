@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-// cmake/Embed.cmake defines these.
+// The web assets that are compiled into the binary. cmake/Embed.cmake defines these functions.
 namespace eigenwatch::embedded {
 
 std::string_view style();

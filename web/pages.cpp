@@ -14,7 +14,7 @@ std::vector<WebFile> console_files() {
 }
 
 std::string report_page(const Json& data) {
-  // Nothing in a name may end the element that holds the data.
+  // Escape '<', so that no sensor name can close the script element that contains the data.
   std::string inert;
   for (const char c : to_text(data)) c == '<' ? inert += "\\u003c" : inert += c;
   return fmt::format(fmt::runtime(embedded::report_page()), fmt::arg("style", embedded::style()),

@@ -17,7 +17,7 @@ struct WebFile {
 
 std::vector<WebFile> console_files();
 
-// One page that needs nothing else.
+// The replay report, as one self-contained HTML page.
 std::string report_page(const Json& data);
 
 }  // namespace eigenwatch

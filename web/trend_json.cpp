@@ -8,7 +8,7 @@
 namespace eigenwatch {
 namespace {
 
-// With no more digits than a chart of this scale can show. Null for what cannot be drawn.
+// Rounds a value to the digits that a chart of this scale can show. Null if it cannot be drawn.
 Json drawn(double value, double scale) {
   if (!(std::abs(value) < kAbsurd)) return {};
   const double steps = scale > 0 && scale < kAbsurd ? std::pow(10, 3 - std::floor(std::log10(scale))) : 0;

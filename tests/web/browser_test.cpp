@@ -126,7 +126,7 @@ TEST_F(Pages, AReportOpensByItself) {
   EXPECT_EQ(browser.evaluate("performance.getEntriesByType('resource').length"), 0);
   expect_sound(browser);
 
-  // One with no times, and no alerts.
+  // A report on a history file with no times and no alerts.
   std::string rows;
   const Rows normal = simulate(4, 300);
   for (const auto& row : normal.rowwise())

@@ -86,7 +86,7 @@ TEST_F(Prometheus, EveryQueryOfTheDashboardHasData) {
     for (const Json& target : panel["targets"]) {
       std::string expression =
           std::regex_replace(target["expr"].get<std::string>(), std::regex("\\$(instance|asset)"), ".*");
-      // What stands in for no data must not pass for some.
+      // The fallback for missing data is removed, so that it cannot pass for data.
       expression = std::regex_replace(std::regex_replace(expression, std::regex("\\$__rate_interval"), "1m"),
                                       std::regex(" or vector\\(0\\)"), "");
       ASSERT_TRUE(eventually([&] {

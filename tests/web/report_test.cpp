@@ -38,7 +38,7 @@ TEST(Reports, ALongTroubledReplayGivesASmallPageThatKeepsASpike) {
     std::vector<double> values = plant.next();
     if (row > 60'000 && row % 20 == 0) values[row / 20 % 12] = 1e35;
     if (row == 31'234) values[0] += 20 * spread_of(0);
-    // Or each sensor's faults would be one alert.
+    // Otherwise each sensor's faults would merge into one alert.
     if (row > 60'000 && row % 20 == 10) monitor.suspend("Repaired.");
     const Sample sample{time_of(row), values};
     const Assessment assessment = monitor.step(sample);

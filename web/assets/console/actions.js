@@ -1,4 +1,4 @@
-// The dialogs in which an operator acts. Each asks who, and keeps a note for the audit log.
+// The dialogs for operators' actions. Each asks for a name and an optional note, for the audit log.
 
 /** @type {[string, string][]} */
 const DURATIONS = [['1h', '1 hour'], ['8h', '8 hours'], ['1d', '1 day'], ['7d', '7 days'], ['30d', '30 days']];
@@ -19,7 +19,7 @@ function tokenField(label) {
 }
 
 /**
- * Stays open, with the reason, for as long as `submit` fails.
+ * Opens a dialog. If `submit` fails, the dialog stays open and shows the reason.
  * @param {string} title @param {string} text @param {Field[]} fields
  * @param {(values: Record<string, string>, form: HTMLFormElement) => Promise<void>} submit
  */
@@ -39,7 +39,7 @@ function openDialog(title, text, fields, submit) {
       await submit(values, form);
       dialog.close();
     } catch (error) {
-      problem.textContent = error instanceof Refusal ? `Refused: ${error.message}.` : 'The daemon did not answer. Check whether it was done.';
+      problem.textContent = error instanceof Refusal ? `Refused: ${error.message}.` : 'The daemon did not answer. Check whether the action took effect.';
     }
     confirm.disabled = false;
   });
@@ -50,7 +50,7 @@ function openDialog(title, text, fields, submit) {
 
 /** @param {string} title @param {string} text @param {Record<string, string>} action @param {Field[]} fields */
 function actionButton(title, text, action, fields = [], classes = '') {
-  const asked = tokenField("The token, from the state folder's api-token file");
+  const asked = tokenField("Token (from the api-token file in the daemon's state folder)");
   const open = () => openDialog(title, text, [
     ...fields, { name: 'note', label: 'Note', optional: true }, { name: 'by', label: 'Your name', value: operator.name },
     ...(operator.token ? [] : [asked]),
@@ -73,15 +73,15 @@ function alertButtons(alert) {
   const about = { alert: alert.id };
   /** @type {[string, string][]} */
   const verdicts = [['sensor_fault', 'Sensor fault'], ['process_fault', 'Process fault'], ['false_alarm', 'False alarm']];
-  if (!alert.cleared) verdicts.push(['new_normal', 'New normal: teach the candidate']);
+  if (!alert.cleared) verdicts.push(['new_normal', 'New normal: train the candidate model on it']);
   return [
     !alert.cleared && !alert.review.acknowledged &&
-      actionButton('Acknowledge', 'It stays listed, in grey, until it clears or gets worse.', { action: 'acknowledge', ...about }, [], 'primary'),
+      actionButton('Acknowledge', 'The alert stays listed, in grey, until it clears or gets worse.', { action: 'acknowledge', ...about }, [], 'primary'),
     alert.condition === 'shelved'
-      ? actionButton('Unshelve', 'It wants attention again.', { action: 'unshelve', ...about })
-      : !alert.cleared && actionButton('Shelve', 'It comes back after this time, if it still stands.', { action: 'shelve', ...about },
+      ? actionButton('Unshelve', 'The alert asks for attention again.', { action: 'unshelve', ...about })
+      : !alert.cleared && actionButton('Shelve', 'The alert asks for attention again after this time, if it is still open.', { action: 'shelve', ...about },
                                        [{ name: 'for', label: 'For', choices: DURATIONS, value: '8h' }]),
-    actionButton('Record verdict', 'What did it turn out to be?', { action: 'verdict', ...about },
+    actionButton('Record verdict', 'What did the alert turn out to be?', { action: 'verdict', ...about },
                  [{ name: 'verdict', label: 'Verdict', choices: verdicts }]),
   ];
 }
@@ -89,8 +89,8 @@ function alertButtons(alert) {
 /** @param {{ asset: string, sensor?: string }} about @param {boolean} isOut */
 function maintenanceButton(about, isOut) {
   const subject = about.sensor ?? about.asset;
-  if (isOut) return actionButton('End maintenance', `${subject} is watched again.`, { action: 'release', ...about });
-  return actionButton('Maintenance', `${subject} is not judged meanwhile, and its alerts are cleared.`, { action: 'maintain', ...about },
+  if (isOut) return actionButton('End maintenance', `${subject} will be monitored again.`, { action: 'release', ...about });
+  return actionButton('Maintenance', `${subject} is not checked during maintenance, and its alerts are cleared.`, { action: 'maintain', ...about },
                       [{ name: 'for', label: 'For', choices: [...DURATIONS, ['', 'Until it is ended']], value: '8h' }]);
 }
 
@@ -99,7 +99,7 @@ function sensorButtons(asset, sensor, health, isOut) {
   const about = { asset, sensor };
   return health === 'retired' ? [] : [
     maintenanceButton(about, isOut),
-    health !== 'unchecked' && actionButton('Rebaseline', `${sensor} was recalibrated or replaced: what it reads now is right.`, { action: 'rebaseline', ...about }),
-    actionButton('Retire', `${sensor} is gone for good. The model is revised without it.`, { action: 'retire', ...about }),
+    health !== 'unchecked' && actionButton('Rebaseline', `${sensor} was recalibrated or replaced, so its present readings are accepted as correct.`, { action: 'rebaseline', ...about }),
+    actionButton('Retire', `${sensor} is removed from the model for good, and its readings are no longer expected.`, { action: 'retire', ...about }),
   ];
 }

@@ -22,8 +22,8 @@ function alertsView() {
     const { alerts } = await read('alerts', { cleared: '200' });
     const list = (/** @type {AlertRecord[]} */ some) => (some.length > 0 ? some.map((alert) => alertRow(alert)) : [el('p', 'quiet', 'None.')]);
     fillIfChanged(node, alerts, () => [
-      section('Standing', ...list(alerts.filter((alert) => !alert.cleared))),
-      section('Cleared lately', ...list(alerts.filter((alert) => alert.cleared)))]);
+      section('Open', ...list(alerts.filter((alert) => !alert.cleared))),
+      section('Recently cleared', ...list(alerts.filter((alert) => alert.cleared)))]);
   } };
 }
 
@@ -39,8 +39,8 @@ function alertView(id) {
          el('small', '', reviewLine(alert)), el('div', 'buttons', ...alertButtons(alert))),
       el('p', `lead ${alert.condition}`, alert.summary),
       el('p', 'quiet', `Began ${formatTime(alert.onset)}, raised ${formatTime(alert.raised)}, `,
-         alert.cleared ? `cleared after ${lengthOf(alert)}. ` : 'standing. ', 'Alert ', el('code', '', alert.id),
-         alert.provisional ? ', of a provisional model.' : '.')]);
+         alert.cleared ? `cleared after ${lengthOf(alert)}. ` : 'still open. ', 'Alert ', el('code', '', alert.id),
+         alert.provisional ? ', raised by a provisional model.' : '.')]);
     const state = JSON.stringify(alert);
     if (state !== shown) showEvidence(evidence, alert, alert.trend ?? null);
     shown = state;

@@ -1,4 +1,4 @@
-// Talks to the daemon.
+// The client for the daemon's HTTP API.
 
 const PATIENCE_MS = 6000;
 
@@ -12,7 +12,7 @@ class Refusal extends Error {
   }
 }
 
-/** The token lasts as long as the tab, and the name beyond it. */
+/** The token is kept only while the tab is open. The operator's name is kept between visits. */
 const operator = {
   get token() { return sessionStorage.getItem('token') ?? ''; },
   set token(value) { sessionStorage.setItem('token', value); },

@@ -12,14 +12,14 @@ function sensorCard(asset, sensor, group) {
     chart.node.className = `card chart sensor ${tone}`;
     fill(health, el('span', `badge ${tone}`, now.health));
     fill(values, el('strong', '', formatValue(now.reading, now.uncertainty)),
-         now.estimate !== null && ` against ${formatValue(now.estimate, now.uncertainty)} ± ${formatValue(now.uncertainty, now.uncertainty)}`,
+         now.estimate !== null && ` against an estimate of ${formatValue(now.estimate, now.uncertainty)} ± ${formatValue(now.uncertainty, now.uncertainty)}`,
          now.offset !== null && Math.abs(now.offset) > (now.offset_uncertainty ?? 0) &&
-           `; lately ${formatValue(Math.abs(now.offset), now.offset_uncertainty)} ${now.offset > 0 ? 'high' : 'low'}`);
+           `; recently ${formatValue(Math.abs(now.offset), now.offset_uncertainty)} ${now.offset > 0 ? 'high' : 'low'}`);
     fillIfChanged(buttons, [now.health, isOut], () => sensorButtons(asset, now.sensor, now.health, isOut));
   } };
 }
 
-/** The colour of the most pressing unanswered alert that names it, if any. @param {string} sensor @param {AlertRecord[]} alerts */
+/** The colour of the most urgent unanswered alert that names the sensor, if any. @param {string} sensor @param {AlertRecord[]} alerts */
 function toneOfSensor(sensor, alerts) {
   const naming = alerts.find((alert) => alert.suspects.some((suspect) => suspect.sensor === sensor));
   return naming && NEEDS_ATTENTION.includes(naming.condition ?? '') ? naming.severity : 'ink';
@@ -34,7 +34,7 @@ function switcher(choices, chosen, choose) {
 function assetNotes(asset) {
   return [
     asset.learning && `Learning its first model: ${formatCount(asset.learning.samples)} of ${countOf(asset.learning.of, 'sample')}.`,
-    asset.learning && asset.trouble && `The last try failed: ${asset.trouble}.`,
+    asset.learning && asset.trouble && `The last fit failed: ${asset.trouble}.`,
     ...asset.maintenance.map(({ sensor, until }) => `${sensor ?? asset.asset} is out for maintenance${until ? ` until ${formatTime(until)}` : ''}.`),
   ].filter(Boolean).join(' ');
 }
@@ -46,7 +46,7 @@ function assetView(name) {
   const score = new TimeChart('Score against its limit', group, 'tall');
   const components = new ComponentChart('First two components, in their control ellipse', 'tall');
   const t2 = new TimeChart('T²: distance along the components', group);
-  const spe = new TimeChart('SPE: distance off them', group);
+  const spe = new TimeChart('SPE: distance from the components', group);
   const [title, notes, alerts, spanChoice, sensorChoice, cards, past] =
     ['title', 'quiet', '', 'title', 'title', 'grid', ''].map((classes) => el('div', classes));
   const statistics = el('div', '', spanChoice, el('div', 'grid thirds', score.node, components.node), el('div', 'grid wide', t2.node, spe.node));
@@ -97,7 +97,7 @@ function assetView(name) {
     notes.textContent = assetNotes(asset);
     fillIfChanged(alerts, asset.alerts, () => asset.alerts.map((alert) => alertRow(alert, false)));
     const cleared = history.alerts.filter((alert) => alert.cleared);
-    fillIfChanged(past, cleared, () => [cleared.length > 0 && section('Cleared lately', ...cleared.map((alert) => alertRow(alert, false)))]);
+    fillIfChanged(past, cleared, () => [cleared.length > 0 && section('Recently cleared', ...cleared.map((alert) => alertRow(alert, false)))]);
 
     const trend = asset.trend;
     charts.hidden = !trend?.time.length;
@@ -106,7 +106,7 @@ function assetView(name) {
       fillIfChanged(spanChoice, [chosen.span, asset.stride], () => [
         el('h2', '', 'All sensors together'),
         (asset.stride ?? 1) > 1 && el('small', '', `Each point is the worst of ${asset.stride} samples.`),
-        choice('span', [['recent', 'Recent'], ['long', 'Longer']])]);
+        choice('span', [['recent', 'Recent'], ['long', 'Longer term']])]);
       const spans = history.alerts.map(spanOf).map((span, i) => (NEEDS_ATTENTION.includes(history.alerts[i].condition ?? '') ? span : { ...span, tone: 'muted' }));
       score.showScore(trend, spans);
       t2.showAgainstLimit(trend.time, trend.t2, trend.t2_limit, []);

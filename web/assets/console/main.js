@@ -1,4 +1,4 @@
-// Chooses the view from the address, keeps it up to date, and says when it cannot.
+// Chooses the view from the URL, refreshes it, and shows a banner when it cannot.
 
 const REFRESH_MS = 1500;
 
@@ -8,7 +8,7 @@ function viewOfAddress() {
   try {
     subject = decodeURIComponent(subject);
   } catch {
-    // It was typed as it is.
+    // The URL was typed without percent-encoding.
   }
   if (kind === 'asset') return assetView(subject);
   if (kind === 'alert') return alertView(subject);
@@ -29,7 +29,7 @@ function startConsole() {
     if (!(error instanceof Refusal)) {
       return [`No contact with the daemon${lastAnswer ? ` since ${formatTime(lastAnswer)}` : ''}. What this page shows is out of date.`];
     }
-    const signIn = () => openDialog('Sign in', 'This daemon shows its data only to holders of a token.', [tokenField('Token')], async ({ token }) => {
+    const signIn = () => openDialog('Sign in', 'This daemon requires a token to show its data.', [tokenField('Token')], async ({ token }) => {
       await call('api/alerts', {}, token);
       operator.token = token;
     });
@@ -46,7 +46,7 @@ function startConsole() {
       await view.refresh();
       lastAnswer = Date.now();
       const readiness = await read('health');
-      if (readiness.trouble) trouble = [`The daemon is in trouble: ${readiness.trouble}.`];
+      if (readiness.trouble) trouble = [`The daemon has a problem: ${readiness.trouble}.`];
     } catch (error) {
       if (!(error instanceof Refusal || error instanceof NoContact)) reportError(error);
       [trouble, isStale] = [explain(error), true];

@@ -36,11 +36,11 @@ function census(assets) {
   return [...counts].map(([condition, count]) => el('span', `badge ${condition}`, `${formatCount(count)} ${condition}`));
 }
 
-/** @param {Fleet} fleet @param {number} held */
-function shareLine(fleet, held) {
+/** @param {Fleet} fleet @param {number} owned */
+function shareLine(fleet, owned) {
   const others = fleet.daemons.filter((name) => name !== fleet.daemon);
-  return `This daemon, ${fleet.daemon}, holds ${formatCount(held)} of the fleet's ${countOf(held + Object.keys(fleet.elsewhere).length, 'asset')}, and shows only those. `
-    + (others.length > 0 ? `The others: ${others.join(', ')}.` : 'No other daemon is present.');
+  return `This daemon, ${fleet.daemon}, holds ${formatCount(owned)} of the fleet's ${countOf(owned + Object.keys(fleet.elsewhere).length, 'asset')}, and shows only those. `
+    + (others.length > 0 ? `The other daemons are ${others.join(', ')}.` : 'No other daemon is present.');
 }
 
 /** @returns {View} */
@@ -73,7 +73,7 @@ function overviewView() {
     const nodes = shown.map(tileOf);
     fillIfChanged(grid, shown.map((asset) => asset.asset), () => nodes);
     fillIfChanged(more, [found.length, limit, away], () => [
-      found.length === 0 && (away ? `${away[0]} is ${away[1] ? `held by ${away[1]}` : 'between daemons'}.` : 'No asset has that name.'),
+      found.length === 0 && (away ? `${away[0]} is ${away[1] ? `owned by ${away[1]}` : 'not owned by any daemon at the moment'}.` : 'No asset has that name.'),
       found.length > limit && button(`Show the other ${formatCount(found.length - limit)}`, () => { limit = Infinity; showTiles(); })]);
   };
   filter.addEventListener('input', showTiles);
@@ -86,7 +86,7 @@ function overviewView() {
     const standing = [...all.input_alerts, ...assets.flatMap((asset) => asset.alerts)];
     const unanswered = standing.filter((alert) => NEEDS_ATTENTION.includes(alert.condition ?? ''));
     headline.textContent = unanswered.length > 0 ? `${countOf(unanswered.length, 'alert')} to answer`
-      : standing.length > 0 ? `${countOf(standing.length, 'alert')} standing, none unanswered` : 'No alerts';
+      : standing.length > 0 ? `${countOf(standing.length, 'alert')} open, all answered` : 'No alerts';
     fill(counts, ...census(assets));
     elsewhere = all.fleet?.elsewhere ?? {};
     share.hidden = !all.fleet;

@@ -1,4 +1,4 @@
-// A replay's report.
+// The report of a replay.
 
 // ISA-18.2's guidance, in alarms a day for one operator, from every source together.
 const ACCEPTABLE_A_DAY = 150;
@@ -12,13 +12,13 @@ function summary(data) {
   const figures = [[formatCount(data.samples), 'samples'], [formatCount(data.raised), data.raised === 1 ? 'alert' : 'alerts'],
                    [formatShare(data.under_alert / data.samples), 'of the time under alert'],
                    [formatShare(data.anomalous / data.samples), 'of samples past the limit']];
-  if (data.idle > 0) figures.push([formatShare(data.idle / data.samples), 'not judged: stopped, or between modes']);
+  if (data.idle > 0) figures.push([formatShare(data.idle / data.samples), 'not checked: stopped, or between modes']);
   const labels = data.labels;
   if (labels) {
     figures.push([`${labels.alerted} of ${labels.faults}`, 'labelled faults alerted'],
                  [formatShare(labels.detected / labels.faulty), 'of faulty samples detected'],
                  [formatShare(labels.false_alarms / labels.normal), 'false alarms in normal samples']);
-    if (labels.injected > 0) figures.push([`${labels.named} of ${labels.injected}`, 'injected faults put down to the right sensor']);
+    if (labels.injected > 0) figures.push([`${labels.named} of ${labels.injected}`, 'injected faults attributed to the right sensor']);
   }
   return figureRow(figures);
 }
@@ -28,7 +28,7 @@ function addTimeline(main, data, group, spans) {
   const trend = data.trend;
   const score = new TimeChart('Score against its limit', group, 'tall');
   const t2 = new TimeChart('T²: distance along the components', group);
-  const spe = new TimeChart('SPE: distance off them', group);
+  const spe = new TimeChart('SPE: distance from the components', group);
   main.append(section('Timeline', el('div', 'grid single', score.node),
     el('p', 'key', ...['critical', 'warning', 'advisory'].flatMap((severity) => [el('span', `swatch block ${severity}`), severity]),
        data.labels && el('span', 'swatch label'), data.labels && 'labelled faulty',
@@ -39,7 +39,7 @@ function addTimeline(main, data, group, spans) {
   spe.showAgainstLimit(trend.time, trend.spe, trend.spe_limit, []);
 }
 
-/** Its charts are drawn only once it is opened. @param {Child[]} heading @param {string} classes @param {(body: HTMLElement) => void} show */
+/** A collapsible row, whose charts are drawn only once it is opened. @param {Child[]} heading @param {string} classes @param {(body: HTMLElement) => void} show */
 function foldout(heading, classes, show) {
   const body = el('div', 'evidence');
   const node = el('details', '', el('summary', `alert-row ${classes}`, ...heading), body);
@@ -53,7 +53,7 @@ function addAlerts(main, data) {
     [badge(alert.severity), el('time', '', formatTime(alert.raised)), el('span', 'summary', alert.summary), el('small', '', lengthOf(alert))],
     alert.severity, (body) => showEvidence(body, alert, JSON.parse(data.onsets[alert.id] ?? 'null'))));
   main.append(section('Alerts', rows.length === 0 && el('p', 'quiet', 'None.'), ...rows,
-    data.raised > rows.length && el('p', 'quiet', `These are the first ${formatCount(rows.length)} of ${formatCount(data.raised)}; --alerts FILE has them all.`)));
+    data.raised > rows.length && el('p', 'quiet', `These are the first ${formatCount(rows.length)} of ${formatCount(data.raised)}. Replay with --alerts FILE to get them all.`)));
   for (const row of rows.slice(0, ALERTS_OPEN_AT_FIRST)) row.open = true;
 }
 
@@ -69,7 +69,7 @@ function addSensors(main, data, group) {
       data.alerts.filter((alert) => alert.suspects[0]?.sensor === sensor.name).map(spanOf), 'ink'));
   });
   main.append(section('Sensor health',
-    table(['Sensor', 'Role', 'Alerts', 'Time held faulty', 'Readings missing', 'Explained by the others'],
+    table(['Sensor', 'Role', 'Alerts', 'Time excluded as faulty', 'Readings missing', 'Explained by the others'],
           sensors.map((sensor) => [sensorHeading(sensor), sensor.role, sensor.alerts ? String(sensor.alerts) : '',
             sensor.faulty ? formatShare(sensor.faulty) : '', sensor.missing ? formatShare(sensor.missing) : '',
             sensor.explained_by_others === null ? '' : formatShare(sensor.explained_by_others)]), 2),
@@ -86,10 +86,10 @@ function addAlertLoad(main, data) {
   const chart = new BarChart('Alerts raised each day');
   main.append(section('Alerts a day',
     figureRow([[formatValue(Number(rate.toPrecision(3))), 'a day, on average'], [formatCount(load.busiest), 'on the busiest day'],
-               [formatCount(load.floods), 'floods: over 10 in 10 minutes'], [formatCount(load.stale), 'stood for over a day']]),
+               [formatCount(load.floods), 'floods: over 10 in 10 minutes'], [formatCount(load.stale), 'open for over a day']]),
     el('p', '', `ISA-18.2's guidance is that one operator can accept about ${ACCEPTABLE_A_DAY} alarms a day, and manage ${MANAGEABLE_A_DAY} ` +
                 `at the most, from all sources together. This asset alone gives ${judgement}.`,
-       load.covered_days < 30 && ` The log covers only ${formatDuration(load.covered_days * 86400)}, and the guidance asks for 30 days.`),
+       load.covered_days < 30 && ` The history covers only ${formatDuration(load.covered_days * 86400)}, and the guidance asks for 30 days.`),
     load.days.length > 0 && chart.node));
   if (load.days.length === 0) return;
   const day = (/** @type {string} */ time) => Math.floor(Date.parse(time) / DAY_MS) * DAY_MS;

@@ -1,11 +1,11 @@
-// The charts of the console and the report, on dygraphs. No name is ever handed to it, as it writes markup.
+// The charts of the console and the report, drawn by dygraphs. It writes markup, so no names are passed to it.
 
 /** @param {string} tone the name of a colour in style.css */
 function colourOf(tone) {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${tone}`).trim();
 }
 
-// Its legend sets styles in a way that the pages' content security policy forbids.
+// The dygraphs legend sets styles in a way that the pages' content security policy forbids.
 Dygraph.PLUGINS.splice(Dygraph.PLUGINS.indexOf(Dygraph.Plugins.Legend), 1);
 
 /** @type {Set<Chart>} */
@@ -157,7 +157,7 @@ class ComponentChart extends Chart {
   }
 }
 
-/** Bars, and dashed lines to hold them against. */
+/** Bars, with dashed reference lines. */
 class BarChart extends Chart {
   /**
    * @param {[number, number][]} bars each one's place and height

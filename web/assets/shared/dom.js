@@ -1,4 +1,4 @@
-// Builds the pages. Text only ever goes in as text, never as markup.
+// DOM helpers. Text is always inserted as text, never as markup.
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -59,7 +59,7 @@ function section(heading, ...children) {
   return el('section', '', el('h2', '', heading), ...children);
 }
 
-/** Its shape tells as much as its colour. @param {string} condition */
+/** A badge whose shape shows the condition as well as its colour does. @param {string} condition */
 function badge(condition) {
   return el('span', `badge ${condition}`, condition);
 }

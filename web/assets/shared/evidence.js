@@ -1,10 +1,10 @@
 // An alert's evidence, for the console and the report.
 
 const MEANING_OF_CAUSE = new Map([
-  ['sensor', 'One instrument disagrees with the rest. Check it; its estimate stands in meanwhile.'],
-  ['process', 'The relations between the sensors have changed. Look at the process, starting with these.'],
-  ['regime', 'The relations hold, somewhere that training did not go. If that is normal now, teach the model.'],
-  ['data', 'Readings or a model are missing, impossible, frozen or silent. Check the wiring and the gateway.'],
+  ['sensor', 'One instrument disagrees with the rest. Check it. Under a warning, its estimate is used in place of its readings.'],
+  ['process', 'The relations between the sensors have changed. Look at the process, starting with the sensors listed here.'],
+  ['regime', 'The sensors agree with each other, but the asset is outside the range that it was trained on. If that is normal now, update the model.'],
+  ['data', 'Readings are missing, impossible, frozen or not arriving, or the model cannot be read. Check the wiring and the gateway.'],
 ]);
 
 /** @param {AlertRecord} alert @returns {Span} */
@@ -15,7 +15,7 @@ function spanOf(alert) {
 
 /** @param {AlertRecord} alert */
 function lengthOf(alert) {
-  return alert.cleared ? formatDuration(Math.max(Date.parse(alert.cleared) - Date.parse(alert.raised), 0) / 1000) : 'standing';
+  return alert.cleared ? formatDuration(Math.max(Date.parse(alert.cleared) - Date.parse(alert.raised), 0) / 1000) : 'still open';
 }
 
 /** @param {{ name: string, description: string, unit: string }} sensor */

@@ -1,6 +1,6 @@
-// Numbers and times as people read them.
+// Formats numbers and times for display.
 
-/** A log without times has its rows a second apart, from 1970 on. A report is in UTC, as its log was read. */
+/** A history without times has its rows a second apart, from 1970 on. A report shows UTC, as its history was read. */
 const clock = { timed: true, utc: false };
 
 /** @param {string | number} time as RFC 3339, or in milliseconds */
@@ -35,7 +35,7 @@ function formatShare(share) {
   return `${Number((100 * (share || 0)).toPrecision(share < 0.1 ? 2 : 3))}%`;
 }
 
-/** With the digits that a measurement good to ± `precision` deserves. @param {Value} value @param {Value} precision */
+/** Shows only the digits that are significant at ± `precision`. @param {Value} value @param {Value} precision */
 function formatValue(value, precision = null) {
   if (value === null || Number.isNaN(value)) return '–';
   if (Math.abs(value) >= 1e15) return value.toExponential(1);

@@ -19,7 +19,7 @@ function loadingTable(model) {
   return el('div', 'loadings',
     table(['Loadings', ...model.loadings.map((_, c) => `PC${c + 1}`)],
           order.slice(0, LOADINGS_SHOWN).map((i) => [model.sensors[i].name, ...model.loadings.map((column) => loadingBar(column[i], largest))])),
-    order.length > LOADINGS_SHOWN && el('p', 'quiet', `The ${LOADINGS_SHOWN} that weigh most, of ${order.length}.`));
+    order.length > LOADINGS_SHOWN && el('p', 'quiet', `These are the ${LOADINGS_SHOWN} sensors with the largest loadings, of ${order.length}.`));
 }
 
 /** Fills `node`, which must be in the page. @param {HTMLElement} node @param {Portrait} model */
@@ -27,9 +27,9 @@ function showModel(node, model) {
   const period = model.from && model.to ? `, ${formatTime(model.from)} to ${formatTime(model.to)}` : '';
   const scree = new BarChart('Share of variance by component; the dark ones are retained');
   fill(node,
-    el('p', '', el('code', '', model.model), model.provisional && el('small', '', 'provisional: nothing shows that its data were normal')),
+    el('p', '', el('code', '', model.model), model.provisional && el('small', '', 'provisional: its training data have not been confirmed as normal')),
     el('p', '', `Learnt from ${countOf(model.rows, 'sample')}${period}. ${countOf(model.components, 'component')} ` +
-                `${model.components === 1 ? 'holds' : 'hold'} ` +
+                `${model.components === 1 ? 'explains' : 'explain'} ` +
                 `${formatShare(model.explained)} of the variance${model.modes > 1 ? ` in the first of ${model.modes} modes` : ''}. ` +
                 `Limits are set for ${formatShare(model.false_alarm_rate)} false alarms.`),
     model.notes.length > 0 && el('ul', 'quiet', ...model.notes.map((note) => el('li', '', note))),

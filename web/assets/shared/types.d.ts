@@ -1,4 +1,4 @@
-// What the API and the report give the pages, and the part of dygraphs that they use.
+// The types of the data that the API and the report give the pages, and of the part of dygraphs that they use.
 type Value = number | null;
 type Child = Node | string | null | false | undefined;
 
