@@ -44,7 +44,7 @@ class Cluster:
         return dict(next(stream["state"] for stream in streams if stream["name"] == name))
 
     def publish(self, bursts: Iterable[list[tuple[str, str]]]) -> None:
-        """Each burst is of feeds and payloads, and is stored before the next is sent."""
+        """Each burst is a list of (feed, payload), and is stored before the next is sent."""
         with socket.create_connection(("127.0.0.1", self.ports[0])) as gateway, gateway.makefile("rb") as answers:
             gateway.sendall(b'CONNECT {"verbose": false}\r\nSUB stored 1\r\n')
             for burst in bursts:

@@ -1,4 +1,4 @@
-"""Each kind of log, each output and each other command, on a small log and a large one."""
+"""Times each kind of history file, each output and each other command, on a small file and a large one."""
 
 import subprocess
 
@@ -25,7 +25,7 @@ def costs(rig: Rig, rows: int) -> dict[str, Cost]:
         "replay, JSON Lines": replay_of("jsonl"),
         "replay, 5% of values missing": replay_of("csv", "gaps"),
         "replay, a failed sensor": replay_of("csv", "failed"),
-        "replay, a standing alert": replay_of("csv", "alert"),
+        "replay, an open alert": replay_of("csv", "alert"),
         "replay --scores": replay("wide.csv", "--scores", "scores.csv"),
         "replay --validated": replay("wide.csv", "--validated", "validated.csv"),
         "replay --report": replay("wide.csv", "--report", "report.html"),

@@ -1,12 +1,16 @@
-// The simulated plant as a benchmark's input: eigenwatch_bench_feed FORM SENSORS ROWS SEED [DAY [ENDPOINT
-// [RATE]]]
-//   csv, long, jsonl  print a log
-//   site              prints the log of a site with SENSORS units; a tag's name begins with its unit's
+// Generates a benchmark's input from the simulated plant.
+//
+// Usage: eigenwatch_bench_feed FORM SENSORS ROWS SEED [DAY [ENDPOINT [RATE]]]
+//
+// FORM is one of:
+//   csv, long, jsonl  prints a history file
+//   site              prints the history of a site with SENSORS units; a tag's name begins with its unit's
 //   send              makes the messages, prints "ready", and sends them once a line comes on standard input
-//   soak              sends as it goes: a tenth of the messages are malformed, and a sensor fails now and
-//   then
-// DAY is normal, gaps (5% of values missing), failed (one sensor missing), alert (one biased), tags (a
-// message for each reading) or fleet (1,000 assets in turn). A site's may be full (every unit has 50 tags).
+//   soak              sends as it goes; a tenth of the messages are malformed, and sensors fail now and then
+//
+// DAY is normal, gaps (5% of values missing), failed (one sensor missing), alert (one sensor biased), tags (a
+// message for each reading) or many-assets (1,000 assets in turn). For a site it may be full (50 tags a
+// unit).
 #include <fmt/format.h>
 
 #include <iostream>
@@ -46,7 +50,7 @@ void simulate(Feed& feed, Each each) {
 
 std::vector<std::string> make_messages(Feed feed) {
   std::vector<MessageEncoder> assets;
-  for (int asset = 1; asset <= (feed.day == "fleet" ? 1000 : 1); ++asset)
+  for (int asset = 1; asset <= (feed.day == "many-assets" ? 1000 : 1); ++asset)
     assets.emplace_back(fmt::format("pump-{}", asset), feed.plant.names());
   feed.rows /= std::ssize(assets);
   const std::size_t size = feed.day == "tags" ? 1 : feed.plant.names().size();
@@ -106,7 +110,8 @@ void send_messages(const std::vector<std::string>& messages, const std::string& 
   sender.finish();
 }
 
-// Every unknown name is a new one.
+// A malformed or unroutable message. Each unknown name is new, to test that the daemon's memory stays
+// bounded.
 std::string spoiled(const std::string& message, long number) {
   switch (number % 8) {
     case 0:

@@ -23,12 +23,12 @@ def rate_on(rig: Rig, day: str, rows: int = ROWS) -> float:
     return median_of(measure)
 
 
-def fleet(rig: Rig) -> tuple[float, float]:
-    """The rate, and the most memory."""
+def many_assets(rig: Rig) -> tuple[float, float]:
+    """The rate and the peak memory of one daemon with 1,000 assets."""
     assets: dict[str, Any] = {f"pump-{n}": {"model": shutil.copy("model.json", f"{n}.json")} for n in range(1, 1001)}
     rows = 4 * ROWS
     with Daemon(rig.binary, assets) as daemon:
-        rate = rig.rate(rows, daemon.input, lambda: daemon.time_of_scoring(rows), "fleet")
+        rate = rig.rate(rows, daemon.input, lambda: daemon.time_of_scoring(rows), "many-assets")
         return rate, daemon.megabytes("VmHWM")
 
 
@@ -64,10 +64,10 @@ def print_refit(rig: Rig) -> None:
     """One asset is fed at an easy pace, while another, of 500 sensors, fits its candidate."""
     wide = Rig(Path(rig.binary).parent, 500)
     wide.fit_model("wide.json")
-    wide.write_log("lesson.csv", 2200, 2)
+    wide.write_log("wide.csv", 2200, 2)
     assets = {"pump-1": {"model": "model.json", "adapt": False}, "wide": {"model": "wide.json"}}
     with Daemon(rig.binary, assets) as daemon:
-        subprocess.run([rig.binary, "send", "lesson.csv", "--to", daemon.input, "--asset", "wide"], capture_output=True)
+        subprocess.run([rig.binary, "send", "wide.csv", "--to", daemon.input, "--asset", "wide"], capture_output=True)
         daemon.time_of_scoring(2200)
         before = daemon.series("latency_seconds_bucket")
         assert daemon.total("candidate_angle") == 0, "the fit ended too soon to be measured"
@@ -98,8 +98,8 @@ def run(rig: Rig) -> None:
     print_rate("One asset", usual)
     print_rate("5% of values missing", rate_on(rig, "gaps"))
     print_rate("A failed sensor", rate_on(rig, "failed"))
-    print_rate("A standing alert", rate_on(rig, "alert"))
-    rate, megabytes = fleet(rig)
+    print_rate("An open alert", rate_on(rig, "alert"))
+    rate, megabytes = many_assets(rig)
     print_rate("1,000 assets", rate, f", {megabytes:.0f} MB")
     print_rate("A message for each reading", rate_on(rig, "tags", ROWS // 10))
     print_rate("MQTT, with Mosquitto and its publisher on the same cores", mqtt_rate(rig))

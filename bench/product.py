@@ -38,7 +38,7 @@ class Replay:
         return list(found.values())
 
     def alarms(self) -> list[tuple[slice, Event]]:
-        """The rows for which each warning or critical event stood."""
+        """The rows for which each warning or critical event was in effect."""
         spans, following = [], {event["id"]: len(self.scores) for event in self.events}
         for event in reversed(self.events):
             if event["event"] != "cleared" and event["severity"] != "advisory":

@@ -1,4 +1,4 @@
-"""The simulated plant's logs and messages, and the stopwatch. It works in the working directory."""
+"""Generates the simulated plant's history files and messages, and times commands. It works in the working directory."""
 
 import statistics
 import subprocess
