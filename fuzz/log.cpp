@@ -1,4 +1,4 @@
-// Any file is read, or refused with an Error. Anything else is a finding.
+// Any file must be read, or rejected with an Error. Anything else is a bug.
 #include "ingest/history/history_reader.h"
 
 #include <fcntl.h>
@@ -26,7 +26,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     Aligner aligner(tags.size(), alignment_for(period, Resampling::kMean, false, {}), [](const Sample&) {});
     history.read(selection, [&](const Readings& readings) { aligner.push(readings); });
     aligner.finish();
-    std::ignore = history.account();
+    std::ignore = history.read_notes();
   } catch (const Error&) {
     return 0;
   }

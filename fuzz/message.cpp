@@ -1,4 +1,5 @@
-// Any messages, a line each with an optional topic before a tab, are routed and aligned without a fault.
+// Any messages must be routed and aligned without a crash. Each line is one, with an optional topic before a
+// tab.
 #include <cstdint>
 
 #include "ingest/decode/encoder.h"
