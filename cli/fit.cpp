@@ -54,7 +54,7 @@ void run_fit(const Arguments& arguments) {
   request.options = options_of(arguments, request.prior.get());
   if (const auto path = arguments.text("--tags"))
     request.tag_sheet = read_tag_sheet(*path, arguments.text("--encoding"));
-  HistoryReader history = open_log(arguments);
+  HistoryReader history = open_history(arguments);
   request.times = times_of(arguments, history);
   if (!request.prior) request.tags = sensor_tags_without(history, arguments.list("--ignore"));
 
@@ -71,7 +71,7 @@ Command fit_command() {
   return {
       "fit", "Fit a model on a history file of normal operation",
       "eigenwatch fit january.csv --out pump-1.model.json",
-      with_log_options(with_learning_options({
+      with_history_options(with_learning_options({
           {"--out", "MODEL", "The model file to write", Option::kRequired},
           {"--components", kWholeValue,
            "The number of principal components behind T² and SPE (default: the best on held-out data)"},

@@ -11,7 +11,7 @@
 namespace eigenwatch::cli {
 namespace {
 
-constexpr std::array<std::string_view, kNames<UngroupedReason>.size()> kReasonsApart{
+constexpr std::array<std::string_view, kNames<UngroupedReason>.size()> kUngroupedLabels{
     "Not related to any other tag", "Related only to groups that are full", "Constant",
     "On/off tags or set-points", "Empty, or counters"};
 
@@ -23,16 +23,16 @@ std::string describe_proposal(const Proposal& proposal) {
                                   fmt::join(sensors, ", "))) +
             '\n';
   }
-  for (std::size_t reason = 0; reason < kReasonsApart.size(); ++reason) {
+  for (std::size_t reason = 0; reason < kUngroupedLabels.size(); ++reason) {
     std::vector<std::string> names;
-    for (const auto& [name, why] : proposal.apart) {
+    for (const auto& [name, why] : proposal.ungrouped) {
       if (why == static_cast<UngroupedReason>(reason)) names.push_back(name);
     }
     if (!names.empty())
-      text += printable(fmt::format("{}: {}", kReasonsApart[reason], fmt::join(names, ", "))) + '\n';
+      text += printable(fmt::format("{}: {}", kUngroupedLabels[reason], fmt::join(names, ", "))) + '\n';
   }
   return text + fmt::format("Found {}, leaving {} ungrouped.", count_of(proposal.assets.size(), "group"),
-                            count_of(proposal.apart.size(), "tag"));
+                            count_of(proposal.ungrouped.size(), "tag"));
 }
 
 void write_site(HistoryReader& history, const FitRequest& request, const Proposal& proposal,
@@ -90,7 +90,7 @@ void run_group(const Arguments& arguments) {
   if (const auto path = arguments.text("--tags"))
     request.tag_sheet = read_tag_sheet(*path, arguments.text("--encoding"));
   Proposal proposal = arguments.flag("--groups") ? load_proposal(arguments.required("--groups")) : Proposal();
-  HistoryReader history = open_log(arguments);
+  HistoryReader history = open_history(arguments);
   request.times = times_of(arguments, history);
   request.tags = sensor_tags_without(history, arguments.list("--ignore"));
 
@@ -108,7 +108,7 @@ void run_group(const Arguments& arguments) {
 Command group_command() {
   return {"group", "Group a plant's tags into assets, and optionally fit a model for each",
           "eigenwatch group january.csv --out site",
-          with_log_options(with_learning_options({
+          with_history_options(with_learning_options({
               {"--out", "DIR", "Fit every group, and write the models and a config file to this folder"},
               {"--json", "", "Print the groups as JSON"},
               {"--max-size", kWholeValue,

@@ -6,10 +6,10 @@
 
 namespace eigenwatch::cli {
 
-std::vector<Option> with_log_options(std::vector<Option> own, Option::Need logs) {
+std::vector<Option> with_history_options(std::vector<Option> own, Option::Need files) {
   own.insert(own.begin(),
              {"LOG", "LOG...",
-              "History files: CSV or JSON Lines, compressed or not. Give - for standard input", logs});
+              "History files: CSV or JSON Lines, compressed or not. Give - for standard input", files});
   if (std::ranges::count(own, "--asset", &Option::name) == 0) {
     own.push_back(
         {"--asset", "NAME", "The asset whose rows to read, if the history file has several assets"});
@@ -39,7 +39,7 @@ std::vector<Option> with_sampling_options(std::vector<Option> own) {
   return own;
 }
 
-HistoryReader open_log(const Arguments& arguments, bool keeps_assets_apart) {
+HistoryReader open_history(const Arguments& arguments, bool keeps_assets_apart) {
   HistoryOptions options{.date_order = arguments.choice<DateOrder>("--date-order"),
                          .timezone = arguments.text("--timezone"),
                          .missing = arguments.list("--missing"),

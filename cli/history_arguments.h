@@ -9,7 +9,7 @@
 namespace eigenwatch::cli {
 
 // Adds LOG... before a command's own options, and the options for reading after them.
-std::vector<Option> with_log_options(std::vector<Option> own, Option::Need logs = Option::kRequired);
+std::vector<Option> with_history_options(std::vector<Option> own, Option::Need files = Option::kRequired);
 
 // --period and --resample, for the commands that make samples without a model.
 std::vector<Option> with_sampling_options(std::vector<Option> own);
@@ -18,7 +18,7 @@ inline bool is_standard_output(const std::optional<std::string>& path) {
   return path == "-" || path == "/dev/stdout";
 }
 
-HistoryReader open_log(const Arguments& arguments, bool keeps_assets_apart = false);
+HistoryReader open_history(const Arguments& arguments, bool keeps_assets_apart = false);
 Sampling sampling_of(const Arguments& arguments);
 
 // Parses an option's value as a time in the --timezone, or as a row number if the history has no times.

@@ -49,7 +49,7 @@ std::pair<ReplayRequest, HistoryReader> open_asset(const Arguments& arguments) {
   request.asset = arguments.text("--asset").value_or(asset_of(arguments.required("--model")));
   const auto model = load_model(arguments.required("--model")).model;
   auto preparing = std::async(std::launch::async, [&] { return std::make_shared<PreparedModel>(model); });
-  HistoryReader history = open_log(arguments);
+  HistoryReader history = open_history(arguments);
   request.model = preparing.get();
   return {std::move(request), std::move(history)};
 }
@@ -99,7 +99,7 @@ void run_replay(const Arguments& arguments) {
 Command replay_command() {
   return {"replay", "Run a history file through a model, and show the alerts that it would have raised",
           "eigenwatch replay february.csv --model pump-1.model.json --alerts alerts.jsonl",
-          with_log_options({
+          with_history_options({
               {"--model", "MODEL", "The model file"},
               {"--config", "FILE",
                "A daemon's config file, instead of --model, to replay all of its assets in one pass"},

@@ -17,7 +17,7 @@ ReplayRequest common_request(const Arguments& arguments) {
 Site open_site(const Arguments& arguments) {
   const ReplayRequest common = common_request(arguments);
   const Config config = load_config(arguments.required("--config"), Secrets::kSkip);
-  HistoryReader history = open_log(arguments, !arguments.flag("--asset"));
+  HistoryReader history = open_history(arguments, !arguments.flag("--asset"));
   SiteReplay plan = plan_replay(history, config, common, arguments.text("--asset"));
   say(plan.notes);
   return {std::move(history), std::move(plan.requests)};

@@ -11,7 +11,7 @@
 namespace eigenwatch::cli {
 namespace {
 
-std::string share(std::uint64_t part, std::uint64_t whole) {
+std::string percent_of(std::uint64_t part, std::uint64_t whole) {
   return percent(static_cast<double>(part), static_cast<double>(whole));
 }
 
@@ -25,11 +25,11 @@ std::string against_labels(const Backtest& counts, bool timed) {
   }
   std::vector<std::vector<std::string>> rows{
       {"faults alerted", fmt::format("{} of {}", delays.size(), counts.episodes.size())},
-      {"faulty samples detected", fmt::format("{} of {}", share(counts.faulty_detected, counts.faulty),
+      {"faulty samples detected", fmt::format("{} of {}", percent_of(counts.faulty_detected, counts.faulty),
                                               fmt::group_digits(counts.faulty))},
-      {"false alarms", fmt::format("{} of {}", share(counts.normal_anomalous, counts.normal),
+      {"false alarms", fmt::format("{} of {}", percent_of(counts.normal_anomalous, counts.normal),
                                    count_of(counts.normal, "normal sample"))},
-      {"normal time under alert", share(counts.normal_under_alert, counts.normal)},
+      {"normal time under alert", percent_of(counts.normal_under_alert, counts.normal)},
       {"alerts raised in normal time", std::to_string(counts.raised_while_normal)}};
   if (!counts.named.empty())
     rows.insert(rows.begin() + 2,
@@ -75,8 +75,9 @@ std::string summarize_site(std::span<const ReplayRequest> requests, std::span<co
   for (std::size_t i = 0; i < results.size(); ++i) {
     const Backtest& counts = results[i].backtest;
     rows.push_back({requests[i].asset, fmt::format("{}", fmt::group_digits(counts.samples)),
-                    share(counts.anomalous, counts.samples), share(counts.under_alert, counts.samples),
-                    std::to_string(counts.alerts()), std::to_string(results[i].standing)});
+                    percent_of(counts.anomalous, counts.samples),
+                    percent_of(counts.under_alert, counts.samples), std::to_string(counts.alerts()),
+                    std::to_string(results[i].open_alerts)});
     alerts += counts.alerts();
   }
   return fmt::format("{}\n{} on {}.", table(rows), count_of(alerts, "alert"),
@@ -87,11 +88,11 @@ std::string summarize_replay(const ReplayResult& result, bool timed) {
   const Backtest& counts = result.backtest;
   std::string text = fmt::format(
       "Scored {}: {} anomalous, {} under alert{}{}.\n", count_of(counts.samples, "sample"),
-      share(counts.anomalous, counts.samples), share(counts.under_alert, counts.samples),
+      percent_of(counts.anomalous, counts.samples), percent_of(counts.under_alert, counts.samples),
       counts.under_alarm < counts.under_alert
-          ? fmt::format(" ({} without the advisories)", share(counts.under_alarm, counts.samples))
+          ? fmt::format(" ({} without the advisories)", percent_of(counts.under_alarm, counts.samples))
           : "",
-      counts.idle > 0 ? fmt::format(", {} stopped or between modes", share(counts.idle, counts.samples))
+      counts.idle > 0 ? fmt::format(", {} stopped or between modes", percent_of(counts.idle, counts.samples))
                       : "");
   std::vector<std::string> causes;
   for (std::size_t cause = 0; cause < counts.raised.size(); ++cause) {
@@ -106,7 +107,7 @@ std::string summarize_replay(const ReplayResult& result, bool timed) {
     text += fmt::format(" in {}: {} a day", format_duration(counts.covered),
                         format_reading(daily, daily < 100 ? daily / 100 : 1));
   }
-  text += result.standing > 0 ? fmt::format("; {} still open at the end.", result.standing) : ".";
+  text += result.open_alerts > 0 ? fmt::format("; {} still open at the end.", result.open_alerts) : ".";
   return counts.faulty + counts.normal > 0 ? text + against_labels(counts, timed) : text;
 }
 

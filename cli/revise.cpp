@@ -12,14 +12,14 @@ namespace eigenwatch::cli {
 namespace {
 
 // Measures each sensor's offset from the others, on history recorded since it was recalibrated.
-void rebaseline_from_log(const Arguments& arguments, Model& model) {
+void rebaseline_from_history(const Arguments& arguments, Model& model) {
   constexpr std::int64_t kLeastSamples = 20;
   std::vector<std::size_t> sensors;
   for (const std::string& name : arguments.list("--rebaseline")) {
     sensors.push_back(require_sensor(model, name));
     require_rebaselinable(model, sensors.back());
   }
-  HistoryReader history = open_log(arguments);
+  HistoryReader history = open_history(arguments);
   ReplayRequest request{.model = std::make_shared<PreparedModel>(std::make_shared<const Model>(model)),
                         .max_age = arguments.duration("--max-age")};
   request.before = [&](Monitor& monitor) {
@@ -54,7 +54,7 @@ void run_revise(const Arguments& arguments) {
   for (const std::string& name : arguments.list("--retire")) retire(model, require_sensor(model, name));
   if (const auto path = arguments.text("--tags"))
     apply_tag_sheet(read_tag_sheet(*path, arguments.text("--encoding")), model.sensors);
-  if (arguments.flag("--rebaseline")) rebaseline_from_log(arguments, model);
+  if (arguments.flag("--rebaseline")) rebaseline_from_history(arguments, model);
   write_model(encode_model(std::move(model)), arguments.required("--out"));
 }
 
@@ -64,7 +64,7 @@ Command revise_command() {
   return {"revise", "Rebaseline, retire, rename or describe sensors of a model, without a new fit",
           "eigenwatch revise since-monday.csv --model pump-1.model.json --rebaseline TI-101 --out "
           "pump-1.model.json",
-          with_log_options(
+          with_history_options(
               {{"--model", "MODEL", "The model to start from", Option::kRequired},
                {"--out", "MODEL", "The model file to write", Option::kRequired},
                {"--rebaseline", "SENSOR,...",

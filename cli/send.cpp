@@ -105,7 +105,7 @@ void run_send(const Arguments& arguments) {
   const Duration timeout = std::min<Duration>(arguments.duration("--wait").value_or(std::chrono::seconds(10)),
                                               std::chrono::days(1));
 
-  HistoryReader history = open_log(arguments);
+  HistoryReader history = open_history(arguments);
   std::size_t sent = 0;
   if (is_nats(settings.endpoint)) {
     sent = play_to_cluster(arguments, history, asset, speed, timeout);
@@ -126,7 +126,7 @@ Command send_command() {
   return {
       "send", "Send a history file to a running daemon, as live readings",
       "eigenwatch send february.csv --to tcp://127.0.0.1:5560 --asset pump-1 --speed 60",
-      with_log_options(with_curve_options(
+      with_history_options(with_curve_options(
           {{"--to", "ENDPOINT", "The daemon's ZeroMQ input, or nats://HOST:PORT for a fleet",
             Option::kRequired},
            {"--config", "FILE", "A fleet's config file, which gives its name, credentials and feeds"},

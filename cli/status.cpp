@@ -22,10 +22,11 @@ void describe(const Json& asset) {
   const auto line = [](const std::string& text) { print(printable(text)); };
   line(asset["asset"].get<std::string>() + ": " + headline(asset));
   for (const Json& alert : asset["alerts"]) line("  " + alert_line(alert));
-  for (const Json& order : asset["maintenance"]) {
-    line(fmt::format("  {} is out for maintenance until {}",
-                     order["sensor"].is_null() ? "the asset" : order["sensor"].get<std::string>(),
-                     order["until"].is_null() ? "it is released" : order["until"].get<std::string>()));
+  for (const Json& maintenance : asset["maintenance"]) {
+    line(fmt::format(
+        "  {} is out for maintenance until {}",
+        maintenance["sensor"].is_null() ? "the asset" : maintenance["sensor"].get<std::string>(),
+        maintenance["until"].is_null() ? "it is released" : maintenance["until"].get<std::string>()));
   }
   if (const Json candidate = asset.value("candidate", Json()); !candidate.is_null()) {
     line(

@@ -100,17 +100,17 @@ class Tail {
 void tail_cluster(const Arguments& arguments) {
   const NatsSettings settings = fleet_at(arguments.required("ENDPOINT"), arguments).first;
   const std::string stream = NatsNames{settings.name}.events_stream();
-  NatsClient link(settings);
+  NatsClient client(settings);
   Printer printer(arguments);
   const Wakeup& signals = catch_signals();
   std::optional<std::uint64_t> last = arguments.whole("--after");
   for (std::string problem; !printer.is_done() && !is_stop_requested() && !take_reload_request();) {
     try {
-      const NatsClient::Extent extent = link.extent(stream);
+      const NatsClient::Extent extent = client.extent(stream);
       if (!last) say(fmt::format("Waiting for events in {}. Press Ctrl-C to stop.", stream));
       last = std::max(last.value_or(extent.last_sequence) + 1, extent.first_sequence) - 1;
       for (; *last < extent.last_sequence && !printer.is_done() && !is_stop_requested(); ++*last) {
-        Json record = try_parse_json(link.at(stream, *last + 1).value_or(""));
+        Json record = try_parse_json(client.at(stream, *last + 1).value_or(""));
         if (record.is_object() && record["type"] == "alert")
           printer.print(event_in(std::move(record)), *last + 1);
       }

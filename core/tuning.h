@@ -169,8 +169,8 @@ inline constexpr float kRegionMostFromOne = 9;
 inline constexpr double kFewRows = 150;
 inline constexpr double kJumpLimit = 6.5;
 // A jump size that occurred this often in training is normal for the sensor, and scores at most this.
-inline constexpr int kHabitualJumps = 2;
-inline constexpr double kHabitShare = 0.7;
+inline constexpr int kRecurringJumps = 2;
+inline constexpr double kRecurringJumpScore = 0.7;
 // A jump is a step if the sensor kept within this share of it, for kJumpProof samples before and after.
 // Fewer will do after one of kLargeJump times the limit.
 inline constexpr double kStepTolerance = 0.5;
@@ -248,7 +248,7 @@ inline constexpr double kMostMemory = 0.95;  // cap on a residual's lag-1 autoco
 // As twice the log-likelihood: a ramp's advantage over a step, because a faint step is more often a drift,
 // and how much either must explain to count as clear.
 inline constexpr double kDriftEdge = 1.5;
-inline constexpr double kClearForm = 12;
+inline constexpr double kClearShape = 12;
 // A shape is plain if what it leaves unexplained is within this many times the usual variance, plus this
 // share of its size.
 inline constexpr double kPlain = 4;
@@ -287,7 +287,7 @@ inline constexpr int kCoincidence = 128;
 // How long the plant must have been steady for a change to count as separate from an earlier one.
 inline constexpr int kSteady = 48;
 // Under a process warning, how often to test whether a single sensor explains what remains.
-inline constexpr int kSuccessor = 16;
+inline constexpr int kRemainingFaultInterval = 16;
 // Diagnoses are reviewed at doubling intervals.
 inline constexpr int kFirstReview = 8;
 inline constexpr int kLongestReview = 2048;
@@ -358,7 +358,7 @@ inline constexpr int kRowsForCharts = 100;
 // ---- Adaptation
 
 // A candidate model learns from a sample only once this many later samples have raised no warning.
-inline constexpr int kProbation = 128;
+inline constexpr int kLearningDelay = 128;
 // A candidate model is promoted automatically only if no sensor has shifted by more than kMostShift of its
 // limit in the approved model, and no limit is more than kMostWidening times as wide.
 inline constexpr double kMostShift = 0.5;

@@ -40,16 +40,16 @@ std::pair<std::vector<Sensor>, Selection> choose_sensors(const HistoryReader& hi
     throw Error("the tag sheet lists none of the history file's tags, which are {}",
                 list_of(history.tags(), 20));
   }
-  const auto as_in_log = [&](std::string& name) {
+  const auto resolve_name = [&](std::string& name) {
     const auto tag = history.find_tag(name);
     if (tag && !selection[*tag])
       throw Error("the column {} is ignored or contains text, but this option needs a column of numbers",
                   name);
     if (tag) name = sensors[*selection[*tag]].name;
   };
-  std::ranges::for_each(request.options.drivers, as_in_log);
-  if (request.options.running) as_in_log(request.options.running->sensor);
-  if (request.options.mode_column) as_in_log(*request.options.mode_column);
+  std::ranges::for_each(request.options.drivers, resolve_name);
+  if (request.options.running) resolve_name(request.options.running->sensor);
+  if (request.options.mode_column) resolve_name(*request.options.mode_column);
   return {std::move(sensors), std::move(selection)};
 }
 
@@ -85,7 +85,7 @@ void FitJob::take(const Sample& sample) {
 }
 
 FitResult FitJob::finish(std::vector<std::string> read_notes,
-                         const std::shared_future<std::string>& log_hash) const {
+                         const std::shared_future<std::string>& history_hash) const {
   if (taken_ == 0) throw Error("--from, --to and --exclude leave no rows. {}", read_notes.front());
   if (outside_ > 0)
     read_notes.push_back(fmt::format("Left out {} outside --from and --to.", count_of(outside_, "row")));
@@ -103,7 +103,7 @@ FitResult FitJob::finish(std::vector<std::string> read_notes,
     }
   }
   model.resampling = resampling_;
-  model.provenance.data_hash = log_hash.get();
+  model.provenance.data_hash = history_hash.get();
   model.provenance.sources = history_.file_names();
   model.provenance.settings = request_.settings;
   return {std::move(model), std::move(read_notes)};
@@ -112,8 +112,8 @@ FitResult FitJob::finish(std::vector<std::string> read_notes,
 FitResult fit(HistoryReader& history, FitRequest request, const Progress& progress) {
   const std::shared_future<std::string> hash = std::async(std::launch::async, [&] { return history.hash(); });
   request.options.threads = cores();
-  FitJob fitting(history, std::move(request));
-  return fitting.finish(read_samples(history, {fitting.take_consumer()}, progress), hash);
+  FitJob job(history, std::move(request));
+  return job.finish(read_samples(history, {job.take_consumer()}, progress), hash);
 }
 
 }  // namespace eigenwatch

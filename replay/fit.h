@@ -40,7 +40,7 @@ class FitJob {
 
   // Call once the history has been read. Adds the fit's own notes to `read_notes`.
   FitResult finish(std::vector<std::string> read_notes,
-                   const std::shared_future<std::string>& log_hash) const;
+                   const std::shared_future<std::string>& history_hash) const;
 
  private:
   void take(const Sample& sample);

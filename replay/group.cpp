@@ -32,13 +32,13 @@ void name_assets(std::vector<ProposedAsset>& assets) {
   for (const ProposedAsset& asset : assets) stems.push_back(common_stem(asset.sensors));
   for (std::size_t i = 0; i < assets.size(); ++i) {
     const std::string_view own = std::string_view(assets[i].sensors.front()).substr(0, stems[i].size() + 1);
-    bool is_telling = !stems[i].empty() && !folded(stems[i]).starts_with("group");
-    for (std::size_t other = 0; other < assets.size() && is_telling; ++other) {
+    bool is_distinctive = !stems[i].empty() && !folded(stems[i]).starts_with("group");
+    for (std::size_t other = 0; other < assets.size() && is_distinctive; ++other) {
       const auto has_stem = [&](const std::string& sensor) { return sensor.starts_with(own); };
-      is_telling = other == i || (folded(stems[other]) != folded(stems[i]) &&
-                                  std::ranges::none_of(assets[other].sensors, has_stem));
+      is_distinctive = other == i || (folded(stems[other]) != folded(stems[i]) &&
+                                      std::ranges::none_of(assets[other].sensors, has_stem));
     }
-    assets[i].name = is_telling ? stems[i] : fmt::format("group-{}", i + 1);
+    assets[i].name = is_distinctive ? stems[i] : fmt::format("group-{}", i + 1);
   }
 }
 
@@ -70,8 +70,8 @@ Proposal propose_assets(HistoryReader& history, const FitRequest& request, std::
     for (const std::size_t member : members) asset.sensors.push_back(history.tags()[tags[member]]);
   }
   name_assets(proposal.assets);
-  for (const auto& [member, why] : grouping.apart)
-    proposal.apart.emplace_back(history.tags()[tags[member]], why);
+  for (const auto& [member, why] : grouping.ungrouped)
+    proposal.ungrouped.emplace_back(history.tags()[tags[member]], why);
   return proposal;
 }
 
@@ -95,21 +95,21 @@ std::vector<std::string> fit_assets(HistoryReader& history, const FitRequest& co
   }
   const std::shared_future<std::string> hash = std::async(std::launch::async, [&] { return history.hash(); });
   std::vector<std::string> failures(assets.size());
-  const auto share = [&](std::size_t done) {
+  const auto progress_at = [&](std::size_t done) {
     return static_cast<double>(done) / static_cast<double>(assets.size());
   };
   for (std::size_t first = 0, end = 0; first < assets.size(); first = end) {
-    std::deque<FitJob> fittings;
+    std::deque<FitJob> jobs;
     std::vector<SampleConsumer> consumers;
     for (std::size_t sensors = 0; end < assets.size() && sensors < kSensorsPerPass;
          sensors += consumers.back().width)
-      consumers.push_back(fittings.emplace_back(history, std::move(requests[end++])).take_consumer());
+      consumers.push_back(jobs.emplace_back(history, std::move(requests[end++])).take_consumer());
     const auto read_notes =
-        read_samples(history, std::move(consumers), part_of(progress, share(first), share(end)));
-    for_each_index(fittings.size(), cores(), [&](std::size_t i) {
+        read_samples(history, std::move(consumers), part_of(progress, progress_at(first), progress_at(end)));
+    for_each_index(jobs.size(), cores(), [&](std::size_t i) {
       std::optional<Model> model;
       try {
-        model = fittings[i].finish(read_notes, hash).model;
+        model = jobs[i].finish(read_notes, hash).model;
       } catch (const Error& error) {
         failures[first + i] = error.what();
       }

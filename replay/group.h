@@ -16,7 +16,7 @@ struct ProposedAsset {
 
 struct Proposal {
   std::vector<ProposedAsset> assets;
-  std::vector<std::pair<std::string, UngroupedReason>> apart;
+  std::vector<std::pair<std::string, UngroupedReason>> ungrouped;
   std::vector<std::string> read_notes;
 };
 

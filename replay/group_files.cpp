@@ -32,11 +32,11 @@ ProposedAsset parse_group(ConfigSection& section, std::size_t number) {
 
 // The router gives a tag that several assets share to none of them, unless they list it under "tags".
 Json shared_tags(const ProposedAsset& asset, const StringMap<int>& uses) {
-  Json claims;
+  Json tags;
   for (const std::string& sensor : asset.sensors) {
-    if (uses.at(folded(sensor)) > 1) claims[sensor] = sensor;
+    if (uses.at(folded(sensor)) > 1) tags[sensor] = sensor;
   }
-  return claims;
+  return tags;
 }
 
 }  // namespace
@@ -48,7 +48,7 @@ Json to_json(const Proposal& proposal) {
                               {"closeness", closeness ? Json(std::round(*closeness * 100) / 100) : Json()},
                               {"sensors", sensors}});
   }
-  for (const auto& [sensor, why] : proposal.apart) {
+  for (const auto& [sensor, why] : proposal.ungrouped) {
     if (why == UngroupedReason::kUnrelated) json["unrelated"].push_back(sensor);
     if (why != UngroupedReason::kUnrelated)
       json["left_out"].push_back({{"sensor", sensor}, {"why", name_of(why)}});
@@ -92,10 +92,10 @@ std::string config_for(const std::vector<ProposedAsset>& assets, const std::vect
   }
   for (std::size_t i = 0; i < assets.size(); ++i) {
     if (!failures[i].empty()) continue;
-    const Json claims = shared_tags(assets[i], uses);
+    const Json tags = shared_tags(assets[i], uses);
     text += fmt::format("\n    // {}\n    {}: {{\"model\": {}{}}},", printable(list_of(assets[i].sensors, 5)),
                         to_text(assets[i].name), to_text(model_file_of(assets[i])),
-                        claims.is_null() ? "" : R"(, "tags": )" + to_text(claims));
+                        tags.is_null() ? "" : R"(, "tags": )" + to_text(tags));
   }
   text.pop_back();
   return text + "\n  }\n}\n";

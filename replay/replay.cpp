@@ -94,8 +94,8 @@ class ReplayJob {
 
   // A second monitor gets the unchanged readings, to show which alerts would have been raised anyway.
   Assessment score_with_faults(Sample& sample, double truth) {
-    const Backtest::Control control{control_claims_, control_->step(sample).anomalous};
-    control_claims_.note(std::exchange(control_->events(), {}));
+    const Backtest::Control control{control_alerts_, control_->step(sample).anomalous};
+    control_alerts_.note(std::exchange(control_->events(), {}));
     const std::vector<std::size_t>& on = injection_.apply(sample);
     const Assessment assessment = monitor_.step(sample);
     backtest_.add(sample.time, monitor_.model().period, assessment, monitor_.events(), on.empty() ? truth : 1,
@@ -127,7 +127,7 @@ class ReplayJob {
   SampleTables tables_;
   Injection injection_;
   std::optional<Monitor> control_;
-  Claims control_claims_;
+  Claims control_alerts_;
   std::optional<ReplayReport> report_;
   Backtest backtest_;
 };

@@ -41,7 +41,7 @@ struct ReplayRequest {
 struct ReplayResult {
   Backtest backtest;
   std::vector<std::string> read_notes;
-  std::size_t standing = 0;  // at the end
+  std::size_t open_alerts = 0;  // at the end
 };
 
 ReplayResult replay(HistoryReader& history, const ReplayRequest& request, const Progress& progress);

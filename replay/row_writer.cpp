@@ -15,11 +15,11 @@ RowWriter::RowWriter(OutputFile& output, std::string_view header, Format format)
 
 std::span<double> RowWriter::add(Time time, std::size_t count) {
   constexpr std::size_t kBlockValues = 1 << 16;
-  if (block_.values.size() >= kBlockValues) hand_over(cores());
+  if (block_.values.size() >= kBlockValues) submit_block(cores());
   return block_.add(time, 0, 0, count);
 }
 
-void RowWriter::hand_over(std::size_t most_waiting) {
+void RowWriter::submit_block(std::size_t most_waiting) {
   texts_.push_back(std::async(std::launch::async, [format = format_, block = std::exchange(block_, {})] {
     std::string text;
     text.reserve(32 * block.entries.size() + 10 * block.values.size());
@@ -33,7 +33,7 @@ void RowWriter::hand_over(std::size_t most_waiting) {
   for (; texts_.size() > most_waiting; texts_.pop_front()) output_.write(texts_.front().get());
 }
 
-void RowWriter::finish() { hand_over(0); }
+void RowWriter::finish() { submit_block(0); }
 
 void append_fields(std::span<const double> numbers, std::string& line) {
   for (const double number : numbers) {

@@ -26,7 +26,7 @@ class RowWriter {
   void finish();
 
  private:
-  void hand_over(std::size_t most_waiting);
+  void submit_block(std::size_t most_waiting);
 
   OutputFile& output_;
   Format format_;

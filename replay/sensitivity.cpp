@@ -31,7 +31,7 @@ void Sensitivity::observe(const Sample& sample, const Assessment& assessment) {
 bool Sensitivity::is_caught(std::size_t sensor, double bias) const {
   const Model& model = *model_->model;
   const std::size_t width = model.sensors.size();
-  const auto accuses = [&](const Event& event) {
+  const auto names_sensor = [&](const Event& event) {
     // Any bias moves a coarse sensor off its resting value, which then looks stuck. That is not a detection.
     return event.cause == Cause::kSensor && event.suspects.front().fault != Fault::kStuck &&
            std::ranges::count(event.suspects, model.sensors[sensor].name, &Suspect::sensor) > 0;
@@ -46,7 +46,7 @@ bool Sensitivity::is_caught(std::size_t sensor, double bias) const {
       const std::span<double> sample = std::span(stretch).subspan(row * width, width);
       const bool on = injector.apply(sample);
       monitor.step({Time(row * model.period), sample});
-      caught = on && std::ranges::any_of(monitor.events(), accuses);
+      caught = on && std::ranges::any_of(monitor.events(), names_sensor);
       monitor.events().clear();
     }
     if (!caught && 4 * ++missed > stretches_.size()) return false;

@@ -80,7 +80,7 @@ Json onset_json(const PreparedModel& model, const SampleSeries& series,
     if (const auto sensor = model.model->find_sensor(name)) suspects.push_back(*sensor);
   }
   ScoredSeries traced;
-  if (subject.are_accused) {
+  if (subject.is_sensor_alert) {
     // Each one's estimate is what would hold if it were the one at fault.
     for (const std::size_t sensor : suspects) {
       SampleSeries alone = series;

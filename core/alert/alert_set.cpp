@@ -79,15 +79,15 @@ Alert& AlertSet::raise(Finding finding, Severity severity, Time onset, SampleNum
   } else {
     // No event is needed if the same fault returns before its recovery was published.
     const bool is_back = existing->recovered && subject_of(*existing) == subject_of(fresh);
-    const bool is_news = !is_back || now - *existing->recovered >= tuning::kBriefLinger ||
-                         existing->severity != severity || existing->cause() != fresh.cause();
+    const bool needs_event = !is_back || now - *existing->recovered >= tuning::kBriefLinger ||
+                             existing->severity != severity || existing->cause() != fresh.cause();
     fresh.id = existing->id;
     fresh.change = existing->change;
     fresh.linger = is_back ? linger_after(now - *existing->recovered, existing->linger, model_->period)
                            : existing->linger;
     if (is_back && existing->severity > Severity::kAdvisory) fresh.onset = existing->onset;
     *existing = std::move(fresh);
-    if (is_news) update(*existing);
+    if (needs_event) update(*existing);
   }
   refresh();
   return *existing;

@@ -147,27 +147,29 @@ void follow(const Observations& seen, float score, const RelationsScore& misfit,
 
 // Looks for a sensor that failed as a process upset ended. It would keep the process alert open, and be
 // hidden by it.
-void look_for_successor(const Observations& seen, Alert& warning, AlertSet& alerts) {
-  if (seen.now() % tuning::kSuccessor != 0 || seen.now() - warning.raised < 2 * tuning::kSuccessor) return;
+void look_for_remaining_fault(const Observations& seen, Alert& warning, AlertSet& alerts) {
+  if (seen.now() % tuning::kRemainingFaultInterval != 0 ||
+      seen.now() - warning.raised < 2 * tuning::kRemainingFaultInterval)
+    return;
   const std::vector<SensorFault> faults =
-      explain_score(seen, seen.now() - tuning::kSuccessor, tuning::kSuccessor);
+      explain_score(seen, seen.now() - tuning::kRemainingFaultInterval, tuning::kRemainingFaultInterval);
   if (faults.size() != 1 || !is_offset(faults.front().fault)) return;
   const SensorFault& fault = faults.front();
   OffsetChart& level = *seen.charts.find(Chart::kLevel);
-  level.solve(seen.average(seen.history.end - tuning::kSuccessor, seen.history.end), level.model().centre,
-              with(seen.faulty, fault.sensor));
+  level.solve(seen.average(seen.history.end - tuning::kRemainingFaultInterval, seen.history.end),
+              level.model().centre, with(seen.faulty, fault.sensor));
   if (std::abs(level.score(fault.sensor)) < 1) return;
   const double size = level.offset(fault.sensor) * seen.prepared().unit(fault.sensor);
   if (fault.is_sharp) {
     recover(warning, seen.now(), alerts);
-    accuse(seen,
-           {.sensor = fault.sensor,
-            .lookalikes = fault.lookalikes,
-            .onset = fault.onset,
-            .size = size,
-            .is_sharp = true,
-            .is_scored = true},
-           Severity::kWarning, alerts);
+    raise_sensor_alert(seen,
+                       {.sensor = fault.sensor,
+                        .lookalikes = fault.lookalikes,
+                        .onset = fault.onset,
+                        .size = size,
+                        .is_sharp = true,
+                        .is_scored = true},
+                       Severity::kWarning, alerts);
   } else if (warning.sensors() != SensorSet{fault.sensor}) {
     // Without a step of its own, the offset may be a lasting effect of the upset.
     warning.as<AssetChange>()->effects = {{fault.sensor, size}};
@@ -177,7 +179,7 @@ void look_for_successor(const Observations& seen, Alert& warning, AlertSet& aler
 
 // Whether a sensor that is not `involved` has also just gone wrong, without a proven step of its own.
 // Instruments fail one at a time, so that points to the process.
-bool has_company(const Observations& seen, const SensorSet& involved, const AlertSet& alerts) {
+bool has_coincident_fault(const Observations& seen, const SensorSet& involved, const AlertSet& alerts) {
   return std::ranges::any_of(alerts.all(), [&](const Alert& alert) {
     const auto* other = alert.as<SensorFault>();
     return other != nullptr && !other->is_proven && !contains(involved, other->sensor) &&
@@ -216,7 +218,7 @@ std::vector<SensorFault> ProcessAlerts::review(const Observations& seen, float s
     reset();
     follow(seen, score, misfit, *alert, alerts);
     if (score > 1 && misfit.score < tuning::kProcessRelease && process_warning(alerts) != nullptr)
-      look_for_successor(seen, *alert, alerts);
+      look_for_remaining_fault(seen, *alert, alerts);
     return {};
   }
   if (is_idle()) state_.since = now;
@@ -252,8 +254,8 @@ void replace_if_explained(std::size_t sensor, const Rescoring& without_it, Sampl
     alerts.supersede(*asset, *fresh);
 }
 
-bool absorb(const Observations& seen, const OffsetChart* chart, const Diagnosis& diagnosis,
-            const RelationsScore& misfit, AlertSet& alerts) {
+bool attribute_to_process(const Observations& seen, const OffsetChart* chart, const Diagnosis& diagnosis,
+                          const RelationsScore& misfit, AlertSet& alerts) {
   Alert* asset = alerts.find<AssetChange>();
   AssetChange* change = asset != nullptr && asset->is_active() ? asset->as<AssetChange>() : nullptr;
   const bool is_disturbed =
@@ -295,7 +297,7 @@ bool absorb(const Observations& seen, const OffsetChart* chart, const Diagnosis&
     const bool is_left_behind =
         !(first.is_proven && first.is_plain) && change != nullptr && contains(change->involved, first.sensor);
     if (!is_left_behind && (first.is_proven || (chart != nullptr && is_slow(seen, *chart, first)) ||
-                            !has_company(seen, united(involved, first.lookalikes), alerts)))
+                            !has_coincident_fault(seen, united(involved, first.lookalikes), alerts)))
       return false;
   }
   if (!is_extrapolating(seen, alerts)) open(seen, Severity::kWarning, first.onset, true, involved, alerts);

@@ -34,8 +34,8 @@ class ProcessAlerts {
 
 // Returns whether the process caused the diagnosed faults, in which case they join the process alert. `chart`
 // is null for a jump or noise.
-bool absorb(const Observations& seen, const OffsetChart* chart, const Diagnosis& diagnosis,
-            const RelationsScore& misfit, AlertSet& alerts);
+bool attribute_to_process(const Observations& seen, const OffsetChart* chart, const Diagnosis& diagnosis,
+                          const RelationsScore& misfit, AlertSet& alerts);
 
 // Call when `sensor` has just been excluded. If the other sensors are now normal, its alert replaces the
 // process alert.

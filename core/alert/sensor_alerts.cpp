@@ -14,11 +14,11 @@ namespace {
 // Returns whether the fault is now diagnosed as a span error.
 bool look_for_span_error(const Observations& seen, Alert& alert, SensorFault& fault, AlertSet& alerts) {
   if (!is_offset(fault.fault)) return false;
-  const bool is_news = !fault.span;
+  const bool is_changed = !fault.span;
   const std::optional<SpanError> span = fit_span_error(seen, fault.sensor, fault.onset);
-  if (!span) return !is_news;
+  if (!span) return !is_changed;
   fault.span = span;
-  if (is_news) {
+  if (is_changed) {
     fault.fault = Fault::kBias;
     fault.earlier_offset = 0;
     fault.calm = 0;
@@ -37,10 +37,10 @@ void review_if_due(const Observations& seen, Alert& alert, SensorFault& fault, A
   SensorFault reviewed = review(seen, fault);
   if (reviewed.fault == Fault::kStuck) return;  // the data checks will report it
   if (reviewed.sensor != fault.sensor && alerts.find<SensorFault>(reviewed.sensor) != nullptr) return;
-  const bool is_news = reviewed.sensor != fault.sensor || reviewed.fault != fault.fault ||
-                       reviewed.lookalikes.empty() != fault.lookalikes.empty();
+  const bool is_changed = reviewed.sensor != fault.sensor || reviewed.fault != fault.fault ||
+                          reviewed.lookalikes.empty() != fault.lookalikes.empty();
   fault = std::move(reviewed);
-  if (!is_news) return;
+  if (!is_changed) return;
   if (alert.linger == 0 && seen.now() - alert.raised < History::kDepth)
     alert.onset = seen.history.time(fault.onset, alerts.period());
   alerts.update(alert);
@@ -55,7 +55,7 @@ bool contradicts(const SensorFault& fault, const SensorFault& known) {
 
 }  // namespace
 
-void accuse(const Observations& seen, SensorFault fault, Severity severity, AlertSet& alerts) {
+void raise_sensor_alert(const Observations& seen, SensorFault fault, Severity severity, AlertSet& alerts) {
   Alert* existing = alerts.find<SensorFault>(fault.sensor);
   if (existing != nullptr && existing->is_active() && existing->as<SensorFault>()->span && !fault.is_proven) {
     if (severity > Severity::kAdvisory) existing->confirmed = seen.now();
@@ -148,27 +148,27 @@ void follow_sensors(const Observations& seen, OffsetChart& chart, AlertSet& aler
       continue;
     }
     const bool is_only_scored = fault->is_scored && !alert.was_warning;
-    const FaultStatus course = fault->span      ? follow_span(seen, chart, *fault)
+    const FaultStatus status = fault->span      ? follow_span(seen, chart, *fault)
                                : is_only_scored ? follow_score(seen, chart, *fault)
                                                 : follow(seen, chart, *fault);
     // A span error looks like a recovery each time that its offset passes through zero.
-    if (course == FaultStatus::kRecovered &&
+    if (status == FaultStatus::kRecovered &&
         (fault->span || !look_for_span_error(seen, alert, *fault, alerts))) {
       alerts.recover(alert, seen.now());
       continue;
     }
-    if (course == FaultStatus::kConfirmed) alert.confirmed = seen.now();
+    if (status == FaultStatus::kConfirmed) alert.confirmed = seen.now();
     if (chart.kind() != Chart::kShift) continue;
     if (!is_offset(fault->fault) && seen.noise.score(fault->sensor) > 1)
       alerts.set_severity(alert, Severity::kWarning);
     // The charts that can confirm the fault complete a window only now and then, so allow for that interval.
     const Chart slowest = fault->fault == Fault::kDrift ? Chart::kDrift : Chart::kLevel;
-    const OffsetChart& judge = judge_of(seen, fault->baseline);
+    const OffsetChart& baseline_chart = chart_for(seen, fault->baseline);
     const SampleNumber interval =
-        judge.kind() == Chart::kLocal
+        baseline_chart.kind() == Chart::kLocal
             ? tuning::kLocalCalm
             : std::max(seen.charts.find(slowest)->model().window.block,
-                       is_difference(judge.kind()) ? 0 : judge.model().window.block);
+                       is_difference(baseline_chart.kind()) ? 0 : baseline_chart.model().window.block);
     // After an outage they cannot confirm it until their windows have filled.
     if (seen.now() - alert.confirmed > tuning::kLapse + interval &&
         seen.charts.find(Chart::kLevel)->filter().is_full())

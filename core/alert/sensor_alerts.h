@@ -7,7 +7,7 @@
 namespace eigenwatch {
 
 // Raises an alert for the fault, or gives the sensor's open alert this diagnosis.
-void accuse(const Observations& seen, SensorFault fault, Severity severity, AlertSet& alerts);
+void raise_sensor_alert(const Observations& seen, SensorFault fault, Severity severity, AlertSet& alerts);
 
 // Applies a step to the sensor's open alert. Returns false if the step is a new fault.
 bool follow_step(const Observations& seen, const SensorFault& step, AlertSet& alerts);

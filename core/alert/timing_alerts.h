@@ -30,7 +30,7 @@ class TimingAlerts {
 
   Arrival arrive(Time time, Duration period, SampleNumber now, AlertSet& alerts);
 
-  void excuse_gap(bool is_excused) { state_.is_gap_excused = is_excused; }
+  void suppress_silence(bool is_suppressed) { state_.is_gap_excused = is_suppressed; }
 
   [[nodiscard]] const State& state() const { return state_; }
   void restore(const State& saved) { state_ = saved; }

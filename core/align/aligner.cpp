@@ -11,8 +11,8 @@
 namespace eigenwatch {
 namespace {
 
-constexpr int kTimesToBelieve = 8;  // consecutive times that confirm a clock set back
-constexpr int kTimesToBelieveLeap = 3;
+constexpr int kTimesToConfirmSetBack = 8;  // consecutive times that confirm a clock set back
+constexpr int kTimesToConfirmLeap = 3;
 constexpr std::size_t kRemembered = 8192;
 constexpr int kShortStepsToResample = 3;  // fewer samples than it takes to raise an alert
 constexpr int kLongStepsToStop = 8;
@@ -122,7 +122,7 @@ void Aligner::defer(const Readings& readings) {
     drop_pending();
   if (pending.size() % state_.tags.size() == 0 || readings.time > pending.back().time) ++state_.pending_times;
   pending.push_back({readings.time, readings.first, {readings.values.begin(), readings.values.end()}});
-  if (options_.trusts_order || state_.pending_times >= (ahead ? kTimesToBelieveLeap : kTimesToBelieve))
+  if (options_.trusts_order || state_.pending_times >= (ahead ? kTimesToConfirmLeap : kTimesToConfirmSetBack))
     accept_pending();
 }
 

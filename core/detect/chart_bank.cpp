@@ -60,7 +60,7 @@ const float* ChartBank::completed(const Input& input, const SensorSet& faulty) {
 void ChartBank::offer(OffsetChart& chart, const Input& input, const SensorSet& faulty) {
   if (!chart.add(pair_.data(), 2, input.number - 1)) return;
   const bool learns = chart.is_variance_due() && input.is_normal;
-  if (chart.kind() == Chart::kInstant && !input.is_vigilant) return;
+  if (chart.kind() == Chart::kInstant && !input.needs_instant_chart) return;
   chart.evaluate(faulty, is_difference(chart.kind()) ? 1 : ageing());
   if (learns) chart.learn_variance();
   evaluated_.push_back(&chart);

@@ -32,8 +32,8 @@ class ChartBank {
     const float* standardized = nullptr;
     bool is_complete = true;  // has no NaN
     std::optional<std::size_t> jumped;
-    bool is_vigilant = false;  // the instant chart is evaluated only if this is set
-    bool is_normal = true;     // whether the charts may learn from the sample
+    bool needs_instant_chart = false;  // the instant chart is evaluated only if this is set
+    bool is_normal = true;             // whether the charts may learn from the sample
   };
 
   // The mode must outlive this.

@@ -36,9 +36,9 @@ double hold_limit(std::size_t index, double value, std::int64_t still, const Pre
   const double trained = prepared.mode.profiles[index].still_limit;
   if (start - history.begin() < still) return tuning::kHoldMargin * trained / 2;
   std::array<int, 2> sides{};  // readings below and above it
-  std::array<int, 2> sides_since_held{};
+  std::array<int, 2> sides_since_repeat{};
   int longest = 1;
-  bool was_held = false;
+  bool was_repeated = false;
   double travel = 0;
   double last_step = 0;
   int moves = 0;
@@ -52,10 +52,10 @@ double hold_limit(std::size_t index, double value, std::int64_t still, const Pre
       ++moves;
       turns += step * std::exchange(last_step, step) < 0 ? 1 : 0;
     }
-    was_held |= reading == value && run > 1;
+    was_repeated |= reading == value && run > 1;
     if (reading == value || is_missing(reading)) continue;
     ++sides[reading > value ? 1 : 0];
-    sides_since_held[reading > value ? 1 : 0] += was_held ? 1 : 0;
+    sides_since_repeat[reading > value ? 1 : 0] += was_repeated ? 1 : 0;
   }
   // A stop that training did not see: the sensor keeps coming back to it from one side, or has been driven
   // out of its range and up against it.
@@ -64,7 +64,7 @@ double hold_limit(std::size_t index, double value, std::int64_t still, const Pre
   };
   const double before = history.reading(start - 1, index);
   const bool has_settled = trained > tuning::kDwell && std::abs(value - before) * moves < 2 * travel;
-  if (is_one_sided(sides_since_held) ||
+  if (is_one_sided(sides_since_repeat) ||
       (is_one_sided(sides) && (has_settled || sensor.outside(before) > tuning::kRangeMargin)))
     return kAbsurd;
   // A coarse sensor holds still for longer while the plant is calm.

@@ -19,7 +19,7 @@ double jump_limit(const PreparedMode& prepared, std::size_t sensor) {
 
 JumpChart::JumpChart(const PreparedMode& prepared) : per_limit_(prepared.views.width()) {
   for (std::size_t i = 0; i < prepared.size(); ++i) {
-    if (prepared.can_accuse(i, true)) per_limit_[i] = static_cast<float>(1 / jump_limit(prepared, i));
+    if (prepared.can_be_suspect(i, true)) per_limit_[i] = static_cast<float>(1 / jump_limit(prepared, i));
   }
   waiting_.reserve(kMostWaiting);
 }

@@ -31,7 +31,7 @@ bool PreparedMode::is_corroborated(std::size_t sensor) const {
   return unexplained(sensor) < tuning::kUncorroborated;
 }
 
-bool PreparedMode::can_accuse(std::size_t sensor, bool is_step) const {
+bool PreparedMode::can_be_suspect(std::size_t sensor, bool is_step) const {
   if (mode.profiles[sensor].stepwise && unexplained(sensor) > tuning::kUncorroborated / 2) return false;
   const Role role = model.sensors[sensor].role;
   return role == Role::kChecked || (role == Role::kDriver && is_step);

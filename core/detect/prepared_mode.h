@@ -37,7 +37,7 @@ struct PreparedMode {
 
   // Whether an offset, or with `is_step` a step, can be reported as this sensor's fault. A driver such as
   // weather or load moves freely, but not in steps. A set-point moves only in steps.
-  [[nodiscard]] bool can_accuse(std::size_t sensor, bool is_step = false) const;
+  [[nodiscard]] bool can_be_suspect(std::size_t sensor, bool is_step = false) const;
 };
 
 }  // namespace eigenwatch

@@ -115,7 +115,7 @@ Diagnosis diagnose(const Observations& seen, OffsetChart& chart) {
   std::optional<std::size_t> returned;
   for (const Deviation& deviation : isolation.deviations) {
     const std::size_t sensor = deviation.sensor;
-    if (std::abs(deviation.score) < 1 || !seen.prepared().can_accuse(sensor)) continue;
+    if (std::abs(deviation.score) < 1 || !seen.prepared().can_be_suspect(sensor)) continue;
     if (!seen.still_shows(chart, chart.reference(), isolation.set_aside, sensor, deviation.offset)) continue;
     if (is_difference(chart.kind()) &&
         is_return(seen, chart.reference(), chart.recent(), sensor, isolation.set_aside)) {
@@ -225,7 +225,7 @@ std::vector<SensorFault> explain_score(const Observations& seen, SampleNumber si
     const float creep = seen.scorer.evidence().sensor[kCreepChannel][sensor];
     const bool is_faint = std::abs(creep) >= std::max(seen.scorer.evidence().against(sensor), 1.0F);
     SensorFault fault = describe(seen, sensor, aside, History::kDepth, is_faint ? creep : 0);
-    if (!prepared.can_accuse(fault.sensor)) break;
+    if (!prepared.can_be_suspect(fault.sensor)) break;
     if (is_offset(fault.fault)) fault.lookalikes = lookalikes;
     if (fault.onset > seen.history.end - depth) fault.baseline = baseline_before(seen, fault.onset);
     fault.is_scored = true;
@@ -240,7 +240,7 @@ SensorFault review(const Observations& seen, const SensorFault& fault) {
   if (is_offset(fault.fault)) {
     const SampleNumber first =
         std::max({fault.onset, seen.history.begin(), seen.history.end - tuning::kBaseline});
-    OffsetChart& chart = judge_of(seen, fault.baseline);
+    OffsetChart& chart = chart_for(seen, fault.baseline);
     const Floats& reference = reference_of(seen, fault.baseline);
     const SensorSet excluded = with(seen.faulty, fault.sensor);
     const auto size = static_cast<float>(fault.size / seen.prepared().unit(fault.sensor));
@@ -266,27 +266,27 @@ SensorFault review(const Observations& seen, const SensorFault& fault) {
       SensorSet theirs = lookalikes_of(other, chart, offsets, instead);
       chart.solve(offsets, instead);
       if (!contains(theirs, fault.sensor) && std::abs(chart.score(fault.sensor)) < tuning::kReleaseScore &&
-          seen.prepared().can_accuse(other)) {
+          seen.prepared().can_be_suspect(other)) {
         result.sensor = other;
         result.lookalikes = std::move(theirs);
         result.size = chart.offset(other) * seen.prepared().unit(other);
       }
     }
   }
-  const SensorFault form = describe(seen, result.sensor, without(seen.faulty, fault.sensor), depth, 0);
-  if (is_offset(form.fault) != is_offset(fault.fault)) {
-    if (!form.is_sharp && form.fault != Fault::kStuck) return result;
-    result.size = form.size;
-    result.baseline = baseline_before(seen, form.onset);
-  } else if (is_offset(form.fault) && form.size * result.size < 0) {
+  const SensorFault shape = describe(seen, result.sensor, without(seen.faulty, fault.sensor), depth, 0);
+  if (is_offset(shape.fault) != is_offset(fault.fault)) {
+    if (!shape.is_sharp && shape.fault != Fault::kStuck) return result;
+    result.size = shape.size;
+    result.baseline = baseline_before(seen, shape.onset);
+  } else if (is_offset(shape.fault) && shape.size * result.size < 0) {
     return result;
   }
-  if (!is_offset(form.fault)) result.lookalikes.clear();
-  result.fault = form.fault;
-  result.onset = form.onset;
-  result.is_sharp = form.is_sharp;
-  result.is_plain = form.is_plain;
-  if (!result.baseline.average.empty()) result.earlier_offset = form.earlier_offset;
+  if (!is_offset(shape.fault)) result.lookalikes.clear();
+  result.fault = shape.fault;
+  result.onset = shape.onset;
+  result.is_sharp = shape.is_sharp;
+  result.is_plain = shape.is_plain;
+  if (!result.baseline.average.empty()) result.earlier_offset = shape.earlier_offset;
   return result;
 }
 

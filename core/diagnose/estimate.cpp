@@ -23,9 +23,9 @@ Estimate estimate_of(const Observations& seen, std::size_t sensor, const SensorF
   return estimate;
 }
 
-Estimate estimate_instead(const Observations& seen, std::size_t sensor, std::size_t accused) {
+Estimate estimate_instead(const Observations& seen, std::size_t sensor, std::size_t suspect) {
   SampleScorer alternative(seen.prepared());
-  alternative.step(seen.data.clean(), with(without(seen.unscored, accused), sensor));
+  alternative.step(seen.data.clean(), with(without(seen.unscored, suspect), sensor));
   return {alternative.estimate(sensor), 2 * alternative.spread(sensor)};
 }
 

@@ -16,7 +16,7 @@ struct Estimate {
 Estimate estimate_of(const Observations& seen, std::size_t sensor, const SensorFault* fault);
 
 // The estimate that would apply if `sensor`, and not `suspect`, were the faulty one.
-Estimate estimate_instead(const Observations& seen, std::size_t sensor, std::size_t accused);
+Estimate estimate_instead(const Observations& seen, std::size_t sensor, std::size_t suspect);
 
 // Whether the sensor's estimate rests on readings beyond the trained range, where the relations may not hold.
 bool is_extrapolated(const Observations& seen, std::size_t sensor, double estimate);

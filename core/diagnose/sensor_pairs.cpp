@@ -17,14 +17,14 @@ std::vector<SensorFault> as_steps_of(const Observations& seen, const SensorFault
                                      const SensorSet& sensors) {
   std::vector<SensorFault> faults;
   for (const std::size_t sensor : sensors) {
-    const SensorFault form = describe(seen, sensor, united(seen.faulty, sensors),
-                                      seen.now() - step.onset + tuning::kLeastLookBack, 0);
-    if (!form.is_sharp || !is_offset(form.fault) || std::abs(form.onset - step.onset) > tuning::kSameOnset ||
-        !seen.prepared().can_accuse(sensor))
+    const SensorFault shape = describe(seen, sensor, united(seen.faulty, sensors),
+                                       seen.now() - step.onset + tuning::kLeastLookBack, 0);
+    if (!shape.is_sharp || !is_offset(shape.fault) ||
+        std::abs(shape.onset - step.onset) > tuning::kSameOnset || !seen.prepared().can_be_suspect(sensor))
       return {};
     SensorFault& fault = faults.emplace_back(step);
     std::tie(fault.sensor, fault.size, fault.earlier_offset) =
-        std::tie(sensor, form.size, form.earlier_offset);
+        std::tie(sensor, shape.size, shape.earlier_offset);
     fault.lookalikes.clear();
   }
   const Rescoring rest(seen.prepared(), seen.history, united(seen.unscored, sensors));

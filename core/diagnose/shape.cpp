@@ -163,7 +163,7 @@ Shape classify(const Departure& departure) {
     after += square(white[t] - fit.intercept - form);
   }
   const bool is_clear =
-      static_cast<double>(count - from) * std::log(before / (after + 1e-12)) > tuning::kClearForm;
+      static_cast<double>(count - from) * std::log(before / (after + 1e-12)) > tuning::kClearShape;
   if (is_restless && !is_clear && departure.sign == 0) return scatter_shape(level, noise_onset, memory);
 
   Shape shape{.fault = fit.ramp ? Fault::kDrift : Fault::kBias, .onset = fit.onset, .is_clear = is_clear};

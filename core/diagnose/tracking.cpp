@@ -22,21 +22,22 @@ struct Measurement {
 // Solves the baseline's chart for the recent samples of `window`.
 OffsetChart& solve_since(const Observations& seen, const Baseline& baseline, const OffsetChart& window,
                          const SensorSet& excluded) {
-  OffsetChart& judge = judge_of(seen, baseline);
-  judge.solve(window.recent(), reference_of(seen, baseline), excluded);
-  return judge;
+  OffsetChart& baseline_chart = chart_for(seen, baseline);
+  baseline_chart.solve(window.recent(), reference_of(seen, baseline), excluded);
+  return baseline_chart;
 }
 
-Measurement measure(const Observations& seen, const Baseline& baseline, const OffsetChart& judge,
+Measurement measure(const Observations& seen, const Baseline& baseline, const OffsetChart& baseline_chart,
                     const OffsetChart& window, std::size_t sensor) {
-  double limit = judge.limit(sensor);
-  if (is_difference(judge.kind())) {
+  double limit = baseline_chart.limit(sensor);
+  if (is_difference(baseline_chart.kind())) {
     const auto elapsed = static_cast<double>(seen.now() - baseline.sample);
-    limit *= std::sqrt(std::min(elapsed / judge.model().window.lag(), tuning::kMostLags));
+    limit *= std::sqrt(std::min(elapsed / baseline_chart.model().window.lag(), tuning::kMostLags));
     // However long it has been, a change is the difference of two offsets from training.
     limit = std::min(limit, std::numbers::sqrt2 * seen.charts.find(Chart::kLevel)->limit(sensor));
   }
-  return {judge.offset(sensor), std::max<double>(limit, window.limit(sensor)) * judge.scale(sensor)};
+  return {baseline_chart.offset(sensor),
+          std::max<double>(limit, window.limit(sensor)) * baseline_chart.scale(sensor)};
 }
 
 Measurement measure(const Observations& seen, const SensorFault& fault, const OffsetChart& window) {
@@ -158,7 +159,7 @@ FaultStatus follow_offset(const Observations& seen, OffsetChart& chart, SensorFa
 
 }  // namespace
 
-OffsetChart& judge_of(const Observations& seen, const Baseline& baseline) {
+OffsetChart& chart_for(const Observations& seen, const Baseline& baseline) {
   if (is_from_training(seen, baseline)) {
     OffsetChart* own = seen.charts.find(baseline.chart);
     return own != nullptr ? *own : *seen.charts.find(Chart::kLevel);
@@ -171,16 +172,16 @@ OffsetChart& judge_of(const Observations& seen, const Baseline& baseline) {
 }
 
 const Floats& reference_of(const Observations& seen, const Baseline& baseline) {
-  return is_from_training(seen, baseline) ? judge_of(seen, baseline).model().centre : baseline.average;
+  return is_from_training(seen, baseline) ? chart_for(seen, baseline).model().centre : baseline.average;
 }
 
 FaultStatus follow(const Observations& seen, OffsetChart& chart, SensorFault& fault) {
   if (seen.data.record(fault.sensor).missing > 0 || seen.data.record(fault.sensor).impossible)
     return FaultStatus::kUnclear;
-  const FaultStatus course =
+  const FaultStatus status =
       is_offset(fault.fault) ? follow_offset(seen, chart, fault) : follow_noise(seen, chart, fault);
   // A fault that changes its size or its form passes through what looks like a recovery.
-  if (course != FaultStatus::kRecovered || !is_plainly_off(seen, fault.sensor)) return course;
+  if (status != FaultStatus::kRecovered || !is_plainly_off(seen, fault.sensor)) return status;
   fault.calm = 0;
   return FaultStatus::kConfirmed;
 }
@@ -212,17 +213,17 @@ FaultStatus follow_span(const Observations& seen, const OffsetChart& chart, Sens
 }
 
 double offset_since(const Observations& seen, SampleNumber first, const SensorFault& fault) {
-  OffsetChart& judge = judge_of(seen, fault.baseline);
-  judge.solve(seen.average(first, seen.history.end), reference_of(seen, fault.baseline),
-              with(seen.faulty, fault.sensor));
-  return judge.offset(fault.sensor) * seen.prepared().unit(fault.sensor);
+  OffsetChart& baseline_chart = chart_for(seen, fault.baseline);
+  baseline_chart.solve(seen.average(first, seen.history.end), reference_of(seen, fault.baseline),
+                       with(seen.faulty, fault.sensor));
+  return baseline_chart.offset(fault.sensor) * seen.prepared().unit(fault.sensor);
 }
 
 bool is_repair(const Observations& seen, const SensorFault& step, const SensorFault& fault) {
   if (!is_offset(fault.fault) || !(step.size / fault.size < -0.5) || is_plainly_off(seen, fault.sensor))
     return false;
   const double left = offset_since(seen, step.onset, fault) / seen.prepared().unit(fault.sensor);
-  return std::abs(left) < measure(seen, fault.baseline, judge_of(seen, fault.baseline),
+  return std::abs(left) < measure(seen, fault.baseline, chart_for(seen, fault.baseline),
                                   *seen.charts.find(Chart::kShift), fault.sensor)
                               .limit;
 }
@@ -233,9 +234,9 @@ bool stand_out(const Observations& seen, const Baseline& baseline, const std::ve
   SensorSet excluded = seen.faulty;
   for (const Effect& effect : effects) excluded = with(std::move(excluded), effect.sensor);
   const auto stands_out_from = [&](const Baseline& from, double score) {
-    const OffsetChart& judge = solve_since(seen, from, window, excluded);
+    const OffsetChart& baseline_chart = solve_since(seen, from, window, excluded);
     return std::ranges::any_of(effects, [&](const Effect& effect) {
-      const Measurement now = measure(seen, from, judge, window, effect.sensor);
+      const Measurement now = measure(seen, from, baseline_chart, window, effect.sensor);
       return !contains(seen.faulty, effect.sensor) && std::abs(now.offset) > score * now.limit;
     });
   };

@@ -35,7 +35,7 @@ double offset_since(const Observations& seen, SampleNumber first, const SensorFa
 bool stand_out(const Observations& seen, const Baseline& baseline, const std::vector<Effect>& effects);
 
 // The chart whose relations apply over the time since the baseline, and the vector that it compares with.
-OffsetChart& judge_of(const Observations& seen, const Baseline& baseline);
+OffsetChart& chart_for(const Observations& seen, const Baseline& baseline);
 const Floats& reference_of(const Observations& seen, const Baseline& baseline);
 
 // A sensor's offset from the model, and how fast that is changing, in its own units. NaN while unknown.

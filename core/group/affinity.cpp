@@ -10,8 +10,8 @@
 namespace eigenwatch {
 namespace {
 
-constexpr float kLeastLikeness = 0.25F;
-constexpr float kClearLikeness = 0.5F;
+constexpr float kLeastAffinity = 0.25F;
+constexpr float kClearAffinity = 0.5F;
 constexpr Index kAmpleRelatives = 2;  // with this many clear relatives, a tag skips the slower scales
 constexpr double kShareOfClosest = 0.6;
 constexpr double kAmpleRows = 150;
@@ -25,7 +25,7 @@ constexpr Index kLeastOwnCauses = 3;
 constexpr double kLeastShareLeft = 0.7;
 
 double count_related(const Matrix& correlations) {
-  return static_cast<double>(((correlations.array().abs() > kLeastLikeness).colwise().count() > 1).count());
+  return static_cast<double>(((correlations.array().abs() > kLeastAffinity).colwise().count() > 1).count());
 }
 
 // Takes out of the correlations the leading components that reach much of the plant and stand clear of the
@@ -62,14 +62,14 @@ void add_scale(const Matrix& correlations, double rows, bool is_quickest, Eigen:
   const Index tags = affinity.cols();
   const double error = 1 / std::sqrt(rows - 3);  // of Fisher's z
   const double chance = std::tanh(error * std::sqrt(2 * std::log(100 * square(static_cast<double>(tags)))));
-  const Eigen::ArrayX<Index> relatives = (affinity.array() > kClearLikeness).colwise().count();
+  const Eigen::ArrayX<Index> relatives = (affinity.array() > kClearAffinity).colwise().count();
   for (Index tag = 0; tag < tags; ++tag) {
     if (relatives[tag] >= (rows < kAmpleRows ? 1 : kAmpleRelatives)) continue;
     Eigen::ArrayXd size = correlations.col(tag).array().abs().min(1.0);
     size[tag] = 0;
     const double least = std::max(chance, is_quickest ? 0 : kShareOfClosest * size.maxCoeff());
     const Eigen::ArrayXf sure = (size - 2 * error * (1 - size.square())).cast<float>();
-    affinity.col(tag) = (size > least && sure > kLeastLikeness)
+    affinity.col(tag) = (size > least && sure > kLeastAffinity)
                             .select(sure.max(affinity.col(tag).array()), affinity.col(tag));
     affinity.row(tag) = affinity.col(tag).transpose().eval();
   }

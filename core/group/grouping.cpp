@@ -36,9 +36,9 @@ std::vector<VaryingTag> screen(TrainingSet sample, std::size_t threads, Grouping
   for (Index column = 0; column < sample.columns(); ++column) {
     const auto tag = static_cast<std::size_t>(column);
     if (!std::ranges::binary_search(usable, column)) {
-      result.apart.emplace_back(tag, UngroupedReason::kUnusable);
+      result.ungrouped.emplace_back(tag, UngroupedReason::kUnusable);
     } else if (!sensors[tag].related()) {
-      result.apart.emplace_back(
+      result.ungrouped.emplace_back(
           tag, sensors[tag].role == Role::kConstant ? UngroupedReason::kConstant : UngroupedReason::kSwitch);
     } else {
       varying.push_back({tag, plausible_range(sample.known(column)), codes[tag]});
@@ -105,10 +105,11 @@ Grouping group_tags(std::size_t tags, const SamplePass& pass, const GroupOptions
   // Tags that follow nothing but a shared cause can still check each other.
   add_groups(affinity.whole, varying, options.most_tags, rest, result);
   for (const Index tag : rest)
-    result.apart.emplace_back(varying[tag].tag, affinity.own.col(tag).isZero() ? UngroupedReason::kUnrelated
-                                                                               : UngroupedReason::kNoRoom);
+    result.ungrouped.emplace_back(varying[tag].tag, affinity.own.col(tag).isZero()
+                                                        ? UngroupedReason::kUnrelated
+                                                        : UngroupedReason::kNoRoom);
   std::ranges::sort(result.groups, {}, &Grouping::Group::tags);
-  std::ranges::sort(result.apart);
+  std::ranges::sort(result.ungrouped);
   return result;
 }
 

@@ -23,7 +23,7 @@ struct Grouping {
   };
 
   std::vector<Group> groups;  // in the order of their first tags
-  std::vector<std::pair<std::size_t, UngroupedReason>> apart;
+  std::vector<std::pair<std::size_t, UngroupedReason>> ungrouped;
 };
 
 struct GroupOptions {

@@ -14,7 +14,7 @@ namespace {
 constexpr Index kOwnPast = 6;
 // In standard deviations. Innovations are clipped to this, so that one plant-wide trip does not link all
 // tags.
-constexpr double kLargestSurprise = 3;
+constexpr double kLargestInnovation = 3;
 constexpr std::size_t kLeastDays = 4;
 
 using RowList = std::vector<Index>;
@@ -44,7 +44,7 @@ std::vector<RowList> times_of_day(const TrainingSet& set, const RowList& rows, D
 }
 
 // The residuals of a regression on the tag's own past; 0 where the reading is missing.
-Vector unforeseen(Vector readings, const RowList& rows) {
+Vector autoregression_residuals(Vector readings, const RowList& rows) {
   const Vector known = (!readings.array().isNaN()).cast<double>()(rows);
   const auto first = std::ranges::find_if_not(readings, is_missing);
   if (known.sum() <= 4 * kOwnPast) return Vector::Zero(std::ssize(rows));
@@ -68,7 +68,7 @@ Vector unforeseen(Vector readings, const RowList& rows) {
 
 void normalize(Vector& innovations) {
   for (int round = 0; round < 2; ++round) {  // twice, as the largest values inflate the first limit
-    const double limit = kLargestSurprise * innovations.norm() / std::sqrt(innovations.size());
+    const double limit = kLargestInnovation * innovations.norm() / std::sqrt(innovations.size());
     innovations = innovations.cwiseMin(limit).cwiseMax(-limit);
   }
   innovations.array() -= innovations.mean();
@@ -82,7 +82,7 @@ Innovations innovations_of(const TrainingSet& set, Duration step, std::size_t th
   const std::vector<RowList> slots = times_of_day(set, rows, step);
   Innovations result{Matrix(rows.size(), set.columns()), static_cast<double>(rows.size() - slots.size())};
   for_each_index(rows.empty() ? 0 : set.columns(), threads, [&](Index column) {
-    Vector own = unforeseen(set.values.col(column), rows);
+    Vector own = autoregression_residuals(set.values.col(column), rows);
     const double before = own.norm();
     for (const RowList& slot : slots) own(slot).array() -= own(slot).mean();
     if (own.norm() < 1e-3 * before) own.setZero();

@@ -11,7 +11,7 @@ namespace eigenwatch {
 namespace {
 
 // An eigenvalue is about the share of their relations that a cut along its vector would cost the parts.
-constexpr double kDearestCut = 0.45;
+constexpr double kMostCutCost = 0.45;
 constexpr double kLeastGap = 0.2;
 
 // Just under the least affinity, so that the many faint links between units do not outweigh those within.
@@ -42,7 +42,7 @@ std::vector<TagSet> connected_parts(const Eigen::MatrixXf& affinity, TagSet rest
 Index count_parts(const Vector& spectrum, Index must) {
   Index best = must;
   double widest = 0;
-  for (Index count = must; count < spectrum.size() && spectrum[count - 1] < kDearestCut; ++count) {
+  for (Index count = must; count < spectrum.size() && spectrum[count - 1] < kMostCutCost; ++count) {
     const double gap = spectrum[count] - spectrum[count - 1];
     if (gap > widest && (gap > std::max(kLeastGap, spectrum[count - 1] / 2) || must > 1))
       std::tie(best, widest) = std::pair(count, gap);

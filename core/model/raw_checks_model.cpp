@@ -4,14 +4,14 @@
 
 namespace eigenwatch {
 
-Model raw_checks_model(const std::vector<std::string>& names, const std::vector<bool>& lively,
+Model raw_checks_model(const std::vector<std::string>& names, const std::vector<bool>& varies,
                        Duration period) {
   const Index size = std::ssize(names);
   Model model{.period = period, .fast_step = period * 3 / 5};
   Mode& mode = model.modes.emplace_back();
   for (std::size_t i = 0; i < names.size(); ++i) {
     model.sensors.push_back({.name = names[i],
-                             .role = lively[i] ? Role::kUnmodelled : Role::kSwitch,
+                             .role = varies[i] ? Role::kUnmodelled : Role::kSwitch,
                              .missing_limit = tuning::kMissingWithoutModel});
     mode.profiles.push_back({.still_limit = tuning::kStillWithoutModel, .rests_at = 0});
   }

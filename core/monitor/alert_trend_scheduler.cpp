@@ -10,7 +10,7 @@ const AlertTrendScheduler::Subject* AlertTrendScheduler::note(const Event& event
   if (event.change == Change::kRaised) subject = subjects_.insert(subjects_.end(), {event.id});
   if (event.change == Change::kCleared || subject == subjects_.end()) return nullptr;
   subject->onset = event.onset;
-  subject->are_accused = event.cause == Cause::kSensor;
+  subject->is_sensor_alert = event.cause == Cause::kSensor;
   subject->suspects.clear();
   for (std::size_t i = 0; i < std::min(event.suspects.size(), kMostSuspects); ++i)
     subject->suspects.push_back(event.suspects[i].sensor);

@@ -16,7 +16,7 @@ class AlertTrendScheduler {
     std::string id;
     Time onset;
     std::vector<std::string> suspects;
-    bool are_accused = false;  // if so, each suspect is excluded from its trend's estimates
+    bool is_sensor_alert = false;  // if so, each suspect is excluded from its trend's estimates
     int samples_left = kSamplesAfter;
   };
 

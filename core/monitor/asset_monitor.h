@@ -28,7 +28,7 @@ class AssetMonitor {
 
   void skip_to(SampleNumber next, Time last_time);
   bool restore_alert(Alert alert);
-  void suppress_silence(bool is_excused) { timing_.excuse_gap(is_excused); }
+  void suppress_silence(bool is_suppressed) { timing_.suppress_silence(is_suppressed); }
 
   PcaStatistics pca_statistics() { return faults_.pca_statistics(); }
 

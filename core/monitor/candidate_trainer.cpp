@@ -24,11 +24,11 @@ FitOptions options_for(const Model& prior, const CandidateTrainer::Plan& plan) {
 CandidateTrainer::CandidateTrainer(const std::shared_ptr<const Model>& prior, Plan plan)
     : plan_(plan),
       trainer_(prior, options_for(*prior, plan)),
-      times_(tuning::kProbation),
-      values_(tuning::kProbation * prior->sensors.size()) {}
+      times_(tuning::kLearningDelay),
+      values_(tuning::kLearningDelay * prior->sensors.size()) {}
 
-void CandidateTrainer::replace_accused(const Monitor& monitor, std::span<double> sample) const {
-  for (const std::size_t sensor : accused_) {
+void CandidateTrainer::replace_suspects(const Monitor& monitor, std::span<double> sample) const {
+  for (const std::size_t sensor : suspects_) {
     if (sensor == plan_.accepted_sensor) continue;
     // Add the scatter that true readings have, or the relations would look tighter than they are.
     const Suspect healthy_estimate = monitor.healthy_estimate(sensor);
@@ -39,22 +39,22 @@ void CandidateTrainer::replace_accused(const Monitor& monitor, std::span<double>
 }
 
 void CandidateTrainer::observe(const Sample& sample, const Monitor& monitor) {
-  const auto [is_normal, accused] = monitor.learnable();
+  const auto [is_normal, suspects] = monitor.learnable();
   const bool has_new_suspect =
-      std::ranges::any_of(accused, [&](std::size_t sensor) { return !contains(accused_, sensor); });
-  if (!accused.empty() || !accused_.empty()) accused_ = accused;
+      std::ranges::any_of(suspects, [&](std::size_t sensor) { return !contains(suspects_, sensor); });
+  if (!suspects.empty() || !suspects_.empty()) suspects_ = suspects;
   is_paused_ = !is_normal && !plan_.accept_all;
   if (!plan_.accept_all && (is_paused_ || has_new_suspect)) {
     clear_run_ = 0;
     return trainer_.interrupt();
   }
-  const std::size_t slot = clear_run_ % tuning::kProbation;
+  const std::size_t slot = clear_run_ % tuning::kLearningDelay;
   const std::span<double> place =
       std::span(values_).subspan(slot * sample.values.size(), sample.values.size());
-  if (!plan_.accept_all && clear_run_++ >= tuning::kProbation) trainer_.add(times_[slot], place);
+  if (!plan_.accept_all && clear_run_++ >= tuning::kLearningDelay) trainer_.add(times_[slot], place);
   times_[slot] = sample.time;
   std::ranges::copy(sample.values, place.begin());
-  replace_accused(monitor, place);
+  replace_suspects(monitor, place);
   if (plan_.accept_all) trainer_.add(sample.time, place);
 }
 

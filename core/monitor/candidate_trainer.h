@@ -40,14 +40,14 @@ class CandidateTrainer {
   void restore(TrainerState saved) { trainer_.restore(std::move(saved)); }
 
  private:
-  void replace_accused(const Monitor& monitor, std::span<double> sample) const;
+  void replace_suspects(const Monitor& monitor, std::span<double> sample) const;
 
   Plan plan_;
   Trainer trainer_;
   std::vector<Time> times_;  // a ring of the delayed samples
   std::vector<double> values_;
   std::size_t clear_run_ = 0;
-  SensorSet accused_;
+  SensorSet suspects_;
   bool is_paused_ = false;
 };
 

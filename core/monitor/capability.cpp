@@ -20,7 +20,7 @@ std::vector<Capability> capabilities(const PreparedModel& prepared, std::size_t 
     if (sensor.role == Role::kChecked && !own.is_corroborated(i)) one.role = "unrelated";
     one.explained = std::max(1 - square(own.unexplained(i)), 0.0);
     one.estimate_error = 2 * own.unexplained(i) * own.unit(i);
-    if (own.can_accuse(i, true)) {
+    if (own.can_be_suspect(i, true)) {
       // A step must also stand clear of the scatter on either side of it.
       const double spread = own.unit(i) / std::sqrt(own.views.precision[kChange].diagonal[i]);
       one.smallest_step = jump_limit(own, i) * spread * tuning::kSureShare;
@@ -30,7 +30,7 @@ std::vector<Capability> capabilities(const PreparedModel& prepared, std::size_t 
     if (model.chart == Chart::kLocal || model.chart == Chart::kInstant) continue;
     const OffsetChart chart(model, own.views);
     for (std::size_t i = 0; i < result.size(); ++i) {
-      if (!own.can_accuse(i)) continue;
+      if (!own.can_be_suspect(i)) continue;
       const double limit = chart.limit(i) * own.unit(i) * tuning::kSureShare;
       result[i].smallest_step = std::fmin(result[i].smallest_step, limit);
       if (!is_difference(model.chart)) result[i].smallest_drift = std::fmin(result[i].smallest_drift, limit);

@@ -13,15 +13,15 @@ namespace eigenwatch {
 namespace {
 
 // Sensors with missing readings are not included, because the charts get estimates in their place.
-SensorSet troubled_sensors(const AlertSet& alerts) {
+SensorSet unreliable_sensors(const AlertSet& alerts) {
   SensorSet result = alerts.withdrawn();
   for (const Alert& alert : alerts.all()) {
     const auto* data = alert.as<DataFault>();
     const auto* fault = alert.as<SensorFault>();
     // A faint advisory comes and goes as a drift begins, and the slow charts must go on following that.
-    const bool is_trouble = fault != nullptr ? alert.was_warning || fault->is_sharp
-                                             : data != nullptr && data->fault != Fault::kMissing;
-    if (alert.is_active() && is_trouble) result = united(std::move(result), alert.sensors());
+    const bool is_unreliable = fault != nullptr ? alert.was_warning || fault->is_sharp
+                                                : data != nullptr && data->fault != Fault::kMissing;
+    if (alert.is_active() && is_unreliable) result = united(std::move(result), alert.sensors());
   }
   return result;
 }
@@ -103,7 +103,7 @@ void FaultMonitor::act_on(const Diagnosis& diagnosis, const OffsetChart* chart) 
   if (diagnosis.faults.empty() && diagnosis.moving.empty()) return;
   if (diagnosis.verdict == Diagnosis::Verdict::kReturned)
     return charts().distrust(diagnosis.faults.front().sensor, history_.end);
-  if (!absorb(observations(), chart, diagnosis, relations_.misfit(mode()), alerts_)) {
+  if (!attribute_to_process(observations(), chart, diagnosis, relations_.misfit(mode()), alerts_)) {
     for (const SensorFault& fault : diagnosis.faults) {
       const bool is_faint =
           !is_offset(fault.fault) && fault.fault != Fault::kStuck && noise_.score(fault.sensor) < 1;
@@ -116,13 +116,13 @@ void FaultMonitor::act_on(const Diagnosis& diagnosis, const OffsetChart* chart) 
 void FaultMonitor::report(const SensorFault& fault, Severity severity) {
   if (fault.fault == Fault::kStuck)
     return report_data_fault(data_, history_, alerts_, fault.fault, fault.sensor, fault.onset);
-  accuse(observations(), fault, severity, alerts_);
+  raise_sensor_alert(observations(), fault, severity, alerts_);
 }
 
 // A repaired sensor's faulty readings must not count against it, or its neighbours, again.
 void FaultMonitor::forget_recovered() {
-  for (const std::size_t sensor : std::exchange(troubled_, troubled_sensors(alerts_))) {
-    if (contains(troubled_, sensor) || process_warning(alerts_) != nullptr) continue;
+  for (const std::size_t sensor : std::exchange(unreliable_, unreliable_sensors(alerts_))) {
+    if (contains(unreliable_, sensor) || process_warning(alerts_) != nullptr) continue;
     history_.blank(sensor, history_.end - tuning::kGoodToClear);
     noise_.forget(sensor);
     for (const auto& bank : banks_) {
@@ -206,7 +206,7 @@ void FaultMonitor::restore(MonitorState& state) {
   }
   asset_.restore(state.asset);
   unscored_ = alerts_.unscored();
-  troubled_ = troubled_sensors(alerts_);
+  unreliable_ = unreliable_sensors(alerts_);
 }
 
 }  // namespace eigenwatch

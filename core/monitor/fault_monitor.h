@@ -69,7 +69,7 @@ class FaultMonitor {
   float score_ = 0;
   std::uint64_t revision_ = 0;  // the alerts' revision when the next two were updated
   SensorSet unscored_;          // as the scorer last had them
-  SensorSet troubled_;          // the sensors whose readings in the charts are unreliable
+  SensorSet unreliable_;        // the sensors whose readings in the charts are unreliable
 };
 
 }  // namespace eigenwatch

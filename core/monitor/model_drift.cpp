@@ -30,7 +30,7 @@ Drift measure_drift(const PreparedModel& approved, const PreparedModel& candidat
     old_chart.solve(centre, {});
     for (std::size_t i = 0; i < before.size(); ++i) {
       if (m == 0) drift.absorbed[i] = old_chart.offset(i) * before.unit(i);
-      if (!before.can_accuse(i)) continue;
+      if (!before.can_be_suspect(i)) continue;
       // Where the plant as a whole has moved, the approved model would have allowed for that too.
       const double allowed = old_chart.limit(i) * before.unit(i) * old_chart.model().widening(aged) *
                              std::max(old_chart.scale(i), 1.0F);

@@ -94,7 +94,7 @@ class Monitor {
   void tick(Duration quiet);
 
   // Suppresses the alert for the present silence, when it is reported for a whole input instead.
-  void suppress_silence(bool excused);
+  void suppress_silence(bool is_suppressed);
 
   void set_silence_limit(std::optional<Duration> limit) { silence_limit_ = limit; }
 
@@ -157,7 +157,7 @@ class Monitor {
   std::shared_ptr<const PreparedModel> prepared_;
   std::optional<Duration> silence_limit_;
   std::vector<Event> events_;
-  std::unique_ptr<AssetMonitor> parts_;
+  std::unique_ptr<AssetMonitor> asset_;
 };
 
 }  // namespace eigenwatch

@@ -9,7 +9,7 @@
 namespace eigenwatch {
 
 ScoredSeries score_series(const PreparedModel& prepared, const SampleSeries& series, const SensorSet& sensors,
-                          std::optional<std::size_t> accused) {
+                          std::optional<std::size_t> suspect) {
   const Model& model = *prepared.model;
   ScoredSeries result{.estimates = {sensors.size(), std::vector(series.size(), kNoValue)},
                       .uncertainty = std::vector(sensors.size(), kNoValue)};
@@ -34,7 +34,7 @@ ScoredSeries score_series(const PreparedModel& prepared, const SampleSeries& ser
     for (std::size_t s = 0; s < clean.size(); ++s)
       clean[s] = usable_value(model.sensors[s], series.sample(i)[s]);
     SensorSet excluded = series.points[i].excluded ? *series.points[i].excluded : SensorSet();
-    if (accused && std::ranges::count(excluded, *accused) == 0) excluded.push_back(*accused);
+    if (suspect && std::ranges::count(excluded, *suspect) == 0) excluded.push_back(*suspect);
     std::erase_if(excluded, [&](std::size_t sensor) { return !model.sensors[sensor].related(); });
     scorer->interrupt();
     scorer->step(clean, excluded);

@@ -21,6 +21,6 @@ struct ScoredSeries {
 
 // `suspect` is excluded from the others' estimates throughout, and not only while an alert excluded it.
 ScoredSeries score_series(const PreparedModel& prepared, const SampleSeries& series, const SensorSet& sensors,
-                          std::optional<std::size_t> accused = std::nullopt);
+                          std::optional<std::size_t> suspect = std::nullopt);
 
 }  // namespace eigenwatch

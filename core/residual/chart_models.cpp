@@ -100,7 +100,7 @@ std::vector<ChartModel> chart_models(std::span<const ChartFit> fits, const Views
     ChartModel& model = models.emplace_back(
         ChartModel{.chart = fit.chart,
                    .window = fit.window(),
-                   .precision = &views.precision[lender_to(fit.chart, views.trend_gain == 0)],
+                   .precision = &views.precision[fallback_view(fit.chart, views.trend_gain == 0)],
                    .centre = Floats(views.width()),
                    .spread = to_floats(fit.spread, 1),
                    .per_distance = static_cast<float>(1 / fit.distance)});

@@ -38,7 +38,7 @@ struct Views {
 bool has_own_trend(const Relationships& relationships);
 
 // The view whose relations a chart uses if it has none of its own.
-constexpr View lender_to(Chart chart, bool has_own_trend) {
+constexpr View fallback_view(Chart chart, bool has_own_trend) {
   return chart >= Chart::kLevel && has_own_trend ? kTrend : kLevel;
 }
 

@@ -198,7 +198,7 @@ std::vector<ChartFit> borrowed_charts(const Mode& mode) {
       const double changed = is_difference(chart) ? 2 * std::min((1 - memory) * window.lag(), 1.0) : 1;
       variance[i] = square(std::max(error, 1.0)) * kept * changed;
     }
-    if (lender_to(chart, has_own_trend(mode.relationships)) == kTrend)
+    if (fallback_view(chart, has_own_trend(mode.relationships)) == kTrend)
       variance = (mode.limits.sensor[kCreepChannel].bound / tuning::kCreepLimit).cwiseAbs2();
     fits.push_back(
         {.chart = chart, .block = window.block, .spread = variance.cwiseSqrt(), .distance = variance.mean()});

@@ -83,11 +83,11 @@ bool is_mode_boundary(const Rows& rows, const Vector& position, double cut, cons
   const Index visits = std::max<Index>(std::ssize(runs_of(side)), 1);
   if (std::min(above, std::ssize(side) - above) < tuning::kLeastDwell * visits) return false;
   if (separation(position(near), side) < tuning::kLeastSeparation) return false;
-  int telling = 0;
-  for (Index column = 0; column < rows.cols() && telling < 2; ++column) {
-    if (separation(rows(near, column), side) > 1.5) ++telling;
+  int differing = 0;
+  for (Index column = 0; column < rows.cols() && differing < 2; ++column) {
+    if (separation(rows(near, column), side) > 1.5) ++differing;
   }
-  return telling >= 2;
+  return differing >= 2;
 }
 
 // Whether a machine is at rest on one side of a cut in this column: it and another sensor are constant on

@@ -200,7 +200,7 @@ void fit_model(const ModelInputs& inputs, TrainingSet set, Model& model) {
                     "that many rows are kept in memory for it.",
                     count_of(sampled_rows, "row")));
   }
-  add_advice(model);
+  add_training_notes(model);
 }
 
 }  // namespace eigenwatch

@@ -71,12 +71,12 @@ std::vector<Span> frozen_stretches(const TrainingSet& set) {
 
 // A constant run far longer than all the column's others. Two such runs count as normal behaviour.
 std::vector<Span> stuck_stretches(const TrainingSet& set, Index column) {
-  std::vector<Span> holds = set.constant_runs(column);
-  std::ranges::sort(holds, std::greater(), &Span::count);
-  const Index usual = holds.size() > 1 ? holds[1].count : 1;
-  std::erase_if(holds, [&](const Span& run) {
+  std::vector<Span> runs = set.constant_runs(column);
+  std::ranges::sort(runs, std::greater(), &Span::count);
+  const Index usual = runs.size() > 1 ? runs[1].count : 1;
+  std::erase_if(runs, [&](const Span& run) {
     // A run that fills most of the history is normal too, unless the sensor never changed again.
-    const bool is_habit =
+    const bool is_normal =
         run.count * 2 > set.rows() && (run.end() < set.rows() || run.first < tuning::kLeastStuck);
     // Several readings at exactly zero are a stop, which clustering deals with. One alone has failed.
     const auto zeros = set.values.middleRows(run.first, run.count).array() == 0;
@@ -84,19 +84,19 @@ std::vector<Span> stuck_stretches(const TrainingSet& set, Index column) {
       return set.values(run.first, column) == 0 &&
              (zeros.colwise().all() && (set.values.array() != 0).colwise().any()).count() > 1;
     };
-    return run.count < std::max(tuning::kLeastStuck, 10 * usual) || is_habit || is_stop();
+    return run.count < std::max(tuning::kLeastStuck, 10 * usual) || is_normal || is_stop();
   });
-  return holds;
+  return runs;
 }
 
 // Whether one sensor came to rest just as another started, as when a standby pump takes over. A failing probe
 // stops alone.
-bool is_handover(const Span& run, const std::vector<std::vector<Span>>& holds) {
+bool is_handover(const Span& run, const std::vector<std::vector<Span>>& runs) {
   const auto adjoins = [&](const Span& other) {
     return std::min(std::abs(other.end() - run.first), std::abs(run.end() - other.first)) <=
            tuning::kSameOnset;
   };
-  return std::ranges::any_of(holds, [&](const auto& column) { return std::ranges::any_of(column, adjoins); });
+  return std::ranges::any_of(runs, [&](const auto& column) { return std::ranges::any_of(column, adjoins); });
 }
 
 // Each reading's residual under a fit that saw neither its block nor the neighbouring ones, so that a faulty
@@ -222,13 +222,13 @@ bool remove_bad_data(TrainingSet& set, const std::vector<Sensor>& sensors, const
   }
 
   Removal removal(set);
-  std::vector<std::vector<Span>> holds(set.columns());
+  std::vector<std::vector<Span>> runs(set.columns());
   for (Index column = 0; column < set.columns(); ++column) {
-    if (sensors[column].related()) holds[column] = stuck_stretches(set, column);
+    if (sensors[column].related()) runs[column] = stuck_stretches(set, column);
   }
   for (Index column = 0; column < set.columns(); ++column) {
-    for (const Span& span : holds[column]) {
-      if (is_handover(span, holds)) continue;
+    for (const Span& span : runs[column]) {
+      if (is_handover(span, runs)) continue;
       notes.push_back(fmt::format("Left out {} where it is stuck, in {}.", sensors[column].name,
                                   describe(set, span, options.timed)));
       for (Index row = span.first; row < span.end(); ++row) removal.reading(row, column);

@@ -20,11 +20,11 @@ double autocorrelation(const Eigen::Ref<const Vector>& values, Index lag) {
 }
 
 void learn_stillness(const TrainingSet& set, Index sensor, SensorProfile& profile) {
-  const std::vector<Span> holds = set.constant_runs(sensor);
+  const std::vector<Span> runs = set.constant_runs(sensor);
   const auto value_of = [&](const Span& run) { return set.values(run.first, sensor); };
   const auto longest_apart_from = [&](std::optional<double> value) {
     Index longest = 1;
-    for (const Span& run : holds) {
+    for (const Span& run : runs) {
       if (value_of(run) != value) longest = std::max(longest, run.count);
     }
     return longest;
@@ -32,12 +32,12 @@ void learn_stillness(const TrainingSet& set, Index sensor, SensorProfile& profil
 
   // A valve that closes or a reading at its end stop rests on one value far longer than on any other.
   Index longest = longest_apart_from(std::nullopt);
-  if (!holds.empty()) {
-    const double candidate = value_of(*std::ranges::max_element(holds, {}, &Span::count));
+  if (!runs.empty()) {
+    const double candidate = value_of(*std::ranges::max_element(runs, {}, &Span::count));
     const Index elsewhere = longest_apart_from(candidate);
     const auto visits =
-        std::ranges::count_if(holds, [&](const Span& run) { return value_of(run) == candidate; });
-    if (longest >= 3 * elsewhere + 2 && (visits > 1 || holds.back().end() < set.rows())) {
+        std::ranges::count_if(runs, [&](const Span& run) { return value_of(run) == candidate; });
+    if (longest >= 3 * elsewhere + 2 && (visits > 1 || runs.back().end() < set.rows())) {
       profile.rests_at = candidate;
       longest = elsewhere;
     }
@@ -51,7 +51,7 @@ void learn_stillness(const TrainingSet& set, Index sensor, SensorProfile& profil
   double repeats = 0;
   std::set<double> dwelt_at;
   double dwelling = 0;
-  for (const Span& run : holds) {
+  for (const Span& run : runs) {
     if (value_of(run) == profile.rests_at && is_end_stop) continue;
     repeats += static_cast<double>(run.count - 1) / static_cast<double>(set.rows());
     if (run.count < tuning::kDwell) continue;
@@ -88,10 +88,10 @@ SensorProfile profile_sensor(const TrainingSet& set, Index sensor, const std::ve
   SensorProfile profile;
   learn_stillness(set, sensor, profile);
   learn_jitter(jumps, profile);
-  if (std::ssize(jumps) > tuning::kHabitualJumps) {
-    const double habitual = quantile(jumps, 1 - tuning::kHabitualJumps / static_cast<double>(jumps.size()));
-    profile.jump = std::max(
-        {tail_spread(jumps), habitual / tuning::kHabitShare / tuning::kJumpLimit, tuning::kLeastJitter});
+  if (std::ssize(jumps) > tuning::kRecurringJumps) {
+    const double recurring = quantile(jumps, 1 - tuning::kRecurringJumps / static_cast<double>(jumps.size()));
+    profile.jump = std::max({tail_spread(jumps), recurring / tuning::kRecurringJumpScore / tuning::kJumpLimit,
+                             tuning::kLeastJitter});
   }
   if (residuals.empty()) return profile;
   const Vector values =

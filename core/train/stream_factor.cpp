@@ -6,7 +6,7 @@
 
 namespace eigenwatch {
 
-void StreamFactor::judge_by(const TrainingSet& sample, std::size_t threads) {
+void StreamFactor::learn_screening(const TrainingSet& sample, std::size_t threads) {
   codes = find_missing_codes(sample, threads);
   ranges.resize(sample.columns());
   std::vector<Index> known(sample.columns());

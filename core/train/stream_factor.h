@@ -22,7 +22,7 @@ struct StreamFactor {
   std::vector<bool> empty;        // columns that are empty so far, and are filled with zeros
   std::vector<bool> ever_filled;  // columns that were ever filled with zeros
 
-  void judge_by(const TrainingSet& sample, std::size_t threads);
+  void learn_screening(const TrainingSet& sample, std::size_t threads);
 
   // Windows of different lanes may be added at the same time. The caller counts them in `offered`.
   void add(const Window& window);

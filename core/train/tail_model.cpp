@@ -43,7 +43,7 @@ double bulk_limit(const std::vector<float>& deviations, const Target& target) {
 double tail_limit(std::vector<float> values, double rate) {
   constexpr double kTailShare = 0.02;
   constexpr double kHeaviest = 0.2;
-  constexpr double kValuesToBelieve = 30;
+  constexpr double kValuesForHalfWeight = 30;
   const double share =
       std::min(std::max({kTailShare, 10 / static_cast<double>(values.size()), 2 * rate}), 0.5);
   const double threshold = quantile(values, 1 - share);
@@ -54,7 +54,7 @@ double tail_limit(std::vector<float> values, double rate) {
   if (mean == 0) return threshold;
   const auto count = static_cast<double>(excess.size());
   const double measured = (1 - square(mean) / ((excess - mean).square().mean() + 1e-30)) / 2;
-  const double shape = std::clamp(measured * count / (count + kValuesToBelieve), 1e-6, kHeaviest);
+  const double shape = std::clamp(measured * count / (count + kValuesForHalfWeight), 1e-6, kHeaviest);
   return threshold + mean * (1 - shape) * std::expm1(shape * std::log(share / rate)) / shape;
 }
 

@@ -127,21 +127,21 @@ void Trainer::fold(const Window& window) {
   lane = std::async(std::launch::async, [&stream, window] { stream.add(window); });
 }
 
-void Trainer::judge_stream() {
+void Trainer::update_screening() {
   await_folds();
-  state_->stream->judge_by(assemble(state_->reservoir, state_->window, std::ssize(draft_.sensors)),
-                           options_.threads);
+  state_->stream->learn_screening(assemble(state_->reservoir, state_->window, std::ssize(draft_.sensors)),
+                                  options_.threads);
 }
 
 void Trainer::close_window() {
   if (state_->reservoir.size() >= most_windows_ && !state_->stream) {
     state_->stream = StreamFactor();
     state_->stream->lanes.fill(Factor(std::ssize(draft_.sensors)));
-    judge_stream();
+    update_screening();
     for (const Window& window : state_->reservoir) fold(window);
   } else if (state_->stream && std::has_single_bit(state_->window.number) &&
              std::countr_zero(state_->window.number) % 2 == 0) {
-    judge_stream();  // each time the stream has grown fourfold
+    update_screening();  // each time the stream has grown fourfold
   }
   if (state_->stream) fold(state_->window);
   offer(state_->window, state_->reservoir, most_windows_);

@@ -50,7 +50,7 @@ class Trainer {
 
  private:
   void close_window();
-  void judge_stream();
+  void update_screening();
   void fold(const Window& window);
   void await_folds() const;
 

@@ -16,7 +16,7 @@ bool shows_false_alarms(const Model& model, const Mode& mode) {
          mode.pca.rows >= tuning::kLeastRowsPerSensor * static_cast<double>(model.sensors.size());
 }
 
-void add_advice(Model& model) {
+void add_training_notes(Model& model) {
   const Mode& main =
       *std::ranges::max_element(model.modes, {}, [](const Mode& mode) { return mode.pca.rows; });
   const Mode& least =

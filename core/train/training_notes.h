@@ -11,6 +11,6 @@ namespace eigenwatch {
 bool shows_false_alarms(const Model& model, const Mode& mode);
 
 // Adds notes on too few rows, weakly related sensors and curved relations.
-void add_advice(Model& model);
+void add_training_notes(Model& model);
 
 }  // namespace eigenwatch

@@ -51,8 +51,8 @@ struct Message {
   std::vector<TagReading> readings;
   std::vector<Rejection> rejections;
 
-  [[nodiscard]] std::span<const TagReading> readings_of(const ReadingGroup& report) const {
-    return std::span(readings).subspan(report.first, report.count);
+  [[nodiscard]] std::span<const TagReading> readings_of(const ReadingGroup& group) const {
+    return std::span(readings).subspan(group.first, group.count);
   }
 };
 

@@ -163,42 +163,42 @@ class JsonDecoder::Reader {
     }
   }
 
-  bool stamp(const Envelope& envelope, ReadingGroup& report) {
+  bool stamp(const Envelope& envelope, ReadingGroup& group) {
     if (!envelope.time || envelope.time->is_null()) return true;
-    report.time = time_of(*envelope.time, minute_);
-    if (!report.time) reject(Rejection::kBadTime);
-    return report.time.has_value();
+    group.time = time_of(*envelope.time, minute_);
+    if (!group.time) reject(Rejection::kBadTime);
+    return group.time.has_value();
   }
 
   void read_object(dom::object object, bool outermost) {
     const Envelope envelope(object, false);
     if (envelope.batch && envelope.batch->is_array() && outermost) return read(*envelope.batch, true);
-    ReadingGroup report;
+    ReadingGroup group;
     if (envelope.asset && text_of(*envelope.asset).empty()) {
       reject(Rejection::kBadShape);
       return;
     }
-    if (!stamp(envelope, report)) return;
-    if (envelope.asset) report.asset = text_of(*envelope.asset);
+    if (!stamp(envelope, group)) return;
+    if (envelope.asset) group.asset = text_of(*envelope.asset);
     if (std::uint64_t number = 0; envelope.sequence && envelope.sequence->get(number) == simdjson::SUCCESS)
-      report.sequence = number;
+      group.sequence = number;
 
     if (!envelope.values && envelope.value) {
-      read_item(object, report);
+      read_item(object, group);
     } else if (!envelope.values) {
-      read_members(object, envelope, true, report);
+      read_members(object, envelope, true, group);
     } else if (envelope.values->is_object()) {
-      if (!envelope.asset && envelope.name) report.asset = text_of(*envelope.name);
-      read_members(envelope.values->get_object().value_unsafe(), envelope, false, report);
+      if (!envelope.asset && envelope.name) group.asset = text_of(*envelope.name);
+      read_members(envelope.values->get_object().value_unsafe(), envelope, false, group);
     } else if (envelope.values->is_array()) {
       const dom::array items = envelope.values->get_array().value_unsafe();
       for (const dom::element item : items) {
         if (item.is_object()) {
-          read_item(item.get_object().value_unsafe(), report);
+          read_item(item.get_object().value_unsafe(), group);
         } else {
           reject(Rejection::kBadShape);
         }
-        report.sequence.reset();
+        group.sequence.reset();
       }
     } else {
       reject(Rejection::kBadShape);
@@ -210,37 +210,37 @@ class JsonDecoder::Reader {
   }
 
   // One reading with its own name, and perhaps its own time and quality.
-  void read_item(dom::object object, ReadingGroup report) {
+  void read_item(dom::object object, ReadingGroup group) {
     const Envelope item(object, true);
-    if (!stamp(item, report)) return;
-    report.tag_is_topic = !item.name;
+    if (!stamp(item, group)) return;
+    group.tag_is_topic = !item.name;
     const std::string_view tag = item.name ? text_of(*item.name) : topic_;
     if (tag.empty()) {
       reject(Rejection::kBadShape);
       return;
     }
-    add_single(report, tag, reading_of(item));
+    add_single(group, tag, reading_of(item));
   }
 
-  void add_single(ReadingGroup report, std::string_view tag, double value) {
-    report.first = message_.readings.size();
-    report.count = 1;
+  void add_single(ReadingGroup group, std::string_view tag, double value) {
+    group.first = message_.readings.size();
+    group.count = 1;
     message_.readings.push_back({tag, value});
     ReadingGroup* last = message_.reports.empty() ? nullptr : &message_.reports.back();
-    const bool joins = last != nullptr && last->time == report.time && last->asset == report.asset &&
-                       !report.sequence && !last->tag_is_topic && !report.tag_is_topic && report.time &&
+    const bool joins = last != nullptr && last->time == group.time && last->asset == group.asset &&
+                       !group.sequence && !last->tag_is_topic && !group.tag_is_topic && group.time &&
                        message_.readings[last->first].tag != tag;
     if (joins) {
       ++last->count;
     } else {
-      message_.reports.push_back(report);
+      message_.reports.push_back(group);
     }
   }
 
   // Reads an object with a member for each sensor. A `flat` object also contains the envelope's members.
-  void read_members(dom::object object, Envelope envelope, bool flat, ReadingGroup report) {
+  void read_members(dom::object object, Envelope envelope, bool flat, ReadingGroup group) {
     std::vector<TagReading>& readings = message_.readings;
-    report.first = readings.size();
+    group.first = readings.size();
     for (const auto [key, member] : object) {
       if (flat && envelope.take(key, member, false)) continue;
       if (double value = 0; member.get(value) == simdjson::SUCCESS) {
@@ -252,17 +252,17 @@ class JsonDecoder::Reader {
                                                     : number_of(member)});
       }
     }
-    report.count = readings.size() - report.first;
-    for (std::size_t i = report.first; i < readings.size() && envelope.quality; ++i) {
+    group.count = readings.size() - group.first;
+    for (std::size_t i = group.first; i < readings.size() && envelope.quality; ++i) {
       dom::element quality = *envelope.quality;
       if (quality.is_object() && envelope.quality->at_key(readings[i].tag).get(quality) != simdjson::SUCCESS)
         continue;
       if (!is_good(quality)) readings[i].value = kNoValue;
     }
-    if (report.count == 0) {
+    if (group.count == 0) {
       reject(Rejection::kBadShape);
     } else {
-      message_.reports.push_back(report);
+      message_.reports.push_back(group);
     }
   }
 

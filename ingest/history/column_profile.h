@@ -15,7 +15,7 @@ struct ColumnProfile {
   std::vector<double> numbers;
   std::set<std::string> words;
   std::size_t word_count = 0;
-  std::size_t verdicts = 0;  // such as Good and Bad
+  std::size_t quality_words = 0;  // such as Good and Bad
   std::size_t dates = 0;
   std::size_t clocks = 0;  // stamps with a time of day, with or without a date
   std::size_t dotted = 0;  // such as 18.00.00, which is a time of day after a date
@@ -27,7 +27,7 @@ struct ColumnProfile {
       if (column >= row.size() || row[column].empty()) continue;
       const std::string& cell = row[column];
       ++filled;
-      verdicts += is_quality_word(cell) ? 1 : 0;
+      quality_words += is_quality_word(cell) ? 1 : 0;
       if (const std::optional<double> value = parse_value(cell, decimal)) {
         numbers.push_back(*value);
       } else if (const std::optional<ParsedTimestamp> stamp = parse_stamp(cell)) {

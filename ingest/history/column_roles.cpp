@@ -212,14 +212,14 @@ class ColumnRoleAssigner {
     }
   }
 
-  [[nodiscard]] bool holds_verdicts(std::size_t c) const {
+  [[nodiscard]] bool has_quality_values(std::size_t c) const {
     const ColumnProfile& profile = profiles_[c];
-    return profile.mostly(profile.verdicts) ||
+    return profile.mostly(profile.quality_words) ||
            (profile.is_whole() && profile.mostly(std::ranges::count(profile.numbers, 192)));
   }
 
   [[nodiscard]] bool looks_like_quality(std::size_t c) const {
-    return is_quality_name(columns_[c].name) || (columns_[c].name.empty() && holds_verdicts(c));
+    return is_quality_name(columns_[c].name) || (columns_[c].name.empty() && has_quality_values(c));
   }
 
   // In a wide table a steam quality or a pump's status is a sensor, so the values must agree with the name.
@@ -228,7 +228,7 @@ class ColumnRoleAssigner {
     const std::string last = words.empty() ? "" : words.back();
     const bool named = is_quality_name(last) || is_quality_name(columns_[c].name);
     const bool nameless = last.empty() || (c > 0 && columns_[c].name == columns_[c - 1].name);
-    if (holds_verdicts(c))
+    if (has_quality_values(c))
       return named || nameless || std::ranges::any_of(profiles_[c].words, is_quality_word);
     const std::vector<double>& codes = profiles_[c].numbers;
     const auto is_flag = [](double code) {
@@ -242,7 +242,7 @@ class ColumnRoleAssigner {
   [[nodiscard]] bool looks_like_tags(std::size_t c, std::size_t value) const {
     const std::string& name = columns_[c].name;
     if (is_named(name, {"unit", "units", "comment", "remark", "description", "state", "mode"}) ||
-        profiles_[c].verdicts > 0)
+        profiles_[c].quality_words > 0)
       return false;
     const std::size_t time = std::ranges::find(columns_, ColumnRole::kTime, &Column::use) - columns_.begin();
     std::set<std::string> times;
@@ -345,7 +345,7 @@ class ColumnRoleAssigner {
       if (name.empty()) name = fmt::format("column{}", c + 1);
       const std::string plain = name;
       for (int copy = 2; !taken.insert(name).second; ++copy) name = fmt::format("{} ({})", plain, copy);
-      columns_[c].wordy =
+      columns_[c].starts_with_text =
           profiles_[c].numbers.empty() && (profiles_[c].is_text() || profiles_[c].filled == 0);
     }
   }

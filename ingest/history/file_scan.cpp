@@ -76,14 +76,14 @@ struct DateOrderScore {
 };
 
 DateOrderScore date_order_score(const std::vector<FileScan>& files) {
-  DateOrderScore merit;
+  DateOrderScore score;
   for (const FileScan& file : files) {
-    merit.unreadable += file.omissions.bad.count + file.omissions.footer.count;
-    merit.disorder += std::min(file.series_back, file.series_forward);
-    merit.leaps -= static_cast<std::int64_t>(file.midnights);
-    merit.fingerprint += file.fingerprint;
+    score.unreadable += file.omissions.bad.count + file.omissions.footer.count;
+    score.disorder += std::min(file.series_back, file.series_forward);
+    score.leaps -= static_cast<std::int64_t>(file.midnights);
+    score.fingerprint += file.fingerprint;
   }
-  return merit;
+  return score;
 }
 
 DateOrder settle_order(const std::vector<HistoryFile>& sources) {
@@ -95,7 +95,7 @@ DateOrder settle_order(const std::vector<HistoryFile>& sources) {
 
   struct Trial {
     DateOrder order;
-    DateOrderScore merit;
+    DateOrderScore score;
     Time from;
   };
   std::vector<Trial> trials;
@@ -113,10 +113,10 @@ DateOrder settle_order(const std::vector<HistoryFile>& sources) {
     }
   }
   if (trials.empty()) throw Error("{}", failure->what());
-  std::ranges::stable_sort(trials, {}, [](const Trial& trial) { return trial.merit.rank(); });
+  std::ranges::stable_sort(trials, {}, [](const Trial& trial) { return trial.score.rank(); });
   const Trial& best = trials.front();
   for (const Trial& rival : trials) {
-    if (rival.merit.rank() != best.merit.rank() || rival.merit.fingerprint == best.merit.fingerprint)
+    if (rival.score.rank() != best.score.rank() || rival.score.fingerprint == best.score.fingerprint)
       continue;
     throw Error(
         "{}, line {}: the dates can be read more than one way; give --date-order {} if they start on {}, or "

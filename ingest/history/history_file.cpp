@@ -91,8 +91,8 @@ std::size_t TagList::number(const std::string& name, const std::string& file_nam
     throw Error("{}: the name {} is not UTF-8; give --encoding", file_name, excerpt(name));
   const auto [similar, is_new] = folded_.emplace(folded(name), names_.size());
   if (!is_new && similar->second < first_of_file_) return exact_[name] = similar->second;
-  if (names_.size() == kMaxLogTags)
-    throw Error("{} has more than {}", file_name, count_of(kMaxLogTags, "tag"));
+  if (names_.size() == kMaxHistoryTags)
+    throw Error("{} has more than {}", file_name, count_of(kMaxHistoryTags, "tag"));
   names_.push_back(name);
   return exact_[name] = names_.size() - 1;
 }
@@ -111,7 +111,7 @@ HistoryFile::HistoryFile(const Path& path, const HistoryOptions& options)
 Omissions HistoryFile::read(DateOrder order, Depth depth, bool tolerant, TagList& tags,
                             const Sink& sink) const {
   Omissions omissions;
-  IssueCollector keeper(text_.name, table_ ? table_->data_line : 1, tolerant, omissions);
+  IssueCollector issues(text_.name, table_ ? table_->data_line : 1, tolerant, omissions);
   const MissingCodes codes(options_.missing);
   std::optional<TimeZone> zone;
   if (options_.timezone) zone.emplace(*options_.timezone);
@@ -148,7 +148,7 @@ Omissions HistoryFile::read(DateOrder order, Depth depth, bool tolerant, TagList
                },
                [&](std::pair<ParsedChunk, std::size_t> result) {
                  ParsedChunk& parsed = result.first;
-                 keeper.take(parsed);
+                 issues.take(parsed);
                  merge(parsed, omissions);
                  if (!is_wide()) tag_of.clear();
                  for (const std::string& tag : parsed.tags) tag_of.push_back(tags.number(tag, text_.name));

@@ -115,9 +115,10 @@ std::vector<std::size_t> HistoryReader::sensor_tags() {
     std::size_t slot = 0;
     for (const Column& column : source.table()->columns) {
       if (column.use != ColumnRole::kSensor) continue;
-      if (column.wordy && !full)
+      if (column.starts_with_text && !full)
         full = source.read(scans_.order, Depth::kValues, true, tags_, [](auto&&...) {});
-      if (!column.wordy || full->content[slot] != Content::kWords) is_sensor[*find_tag(column.name)] = true;
+      if (!column.starts_with_text || full->content[slot] != Content::kWords)
+        is_sensor[*find_tag(column.name)] = true;
       ++slot;
     }
   }

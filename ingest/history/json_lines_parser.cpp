@@ -10,14 +10,14 @@
 namespace eigenwatch {
 namespace {
 
-void add_report(const Message& message, const ReadingGroup& report, const HistoryOptions& options,
-                std::vector<std::size_t>& numbers, ParsedChunk& parsed) {
-  const std::span<const TagReading> readings = message.readings_of(report);
+void add_group(const Message& message, const ReadingGroup& group, const HistoryOptions& options,
+               std::vector<std::size_t>& numbers, ParsedChunk& parsed) {
+  const std::span<const TagReading> readings = message.readings_of(group);
   numbers.clear();
   for (const TagReading& reading : readings)
-    numbers.push_back(parsed.tag_number(options.keeps_assets_apart ? report.asset : "", reading.tag));
+    numbers.push_back(parsed.tag_number(options.keeps_assets_apart ? group.asset : "", reading.tag));
   const auto [first, last] = std::ranges::minmax(numbers);
-  const std::span<double> values = parsed.batch.add(*report.time, 0, first, last + 1 - first);
+  const std::span<double> values = parsed.batch.add(*group.time, 0, first, last + 1 - first);
   for (std::size_t i = 0; i < readings.size(); ++i) values[numbers[i] - first] = readings[i].value;
 }
 
@@ -35,10 +35,10 @@ ParsedChunk parse_json_lines(std::string_view text, const HistoryOptions& option
       parsed.issue(ParseIssue::kBad, fmt::format("the line is not a complete sensor message ({}): {}",
                                                  name_of(message.rejections.front()), excerpt(line)));
     }
-    for (const ReadingGroup& report : message.reports) {
-      if (!options.keeps_assets_apart && !parsed.is_wanted(report.asset, options.asset)) continue;
-      if (report.time) {
-        add_report(message, report, options, numbers, parsed);
+    for (const ReadingGroup& group : message.reports) {
+      if (!options.keeps_assets_apart && !parsed.is_wanted(group.asset, options.asset)) continue;
+      if (group.time) {
+        add_group(message, group, options, numbers, parsed);
       } else {
         parsed.issue(ParseIssue::kFatal,
                      "the message has no time, which every message in a history file needs");

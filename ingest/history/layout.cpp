@@ -138,7 +138,7 @@ bool is_numbering(const Cells& row) {
 std::optional<std::size_t> choose_header(const std::vector<Line>& lines, const std::vector<Cells>& rows,
                                          std::size_t end, const Pattern& pattern, char delimiter) {
   std::optional<std::size_t> best;
-  double best_merit = 0;
+  double best_score = 0;
   for (std::size_t i = 0; i < end; ++i) {
     const Cells& row = rows[i];
     if (pattern.fits(row) && !is_numbering(row)) continue;
@@ -148,36 +148,36 @@ std::optional<std::size_t> choose_header(const std::vector<Line>& lines, const s
     if (too_wide || 2 * row.size() <= pattern.width ||
         2 * names.size() < std::min(pattern.numbers, pattern.width))
       continue;
-    double merit = static_cast<double>(std::min(names.size(), pattern.width));
-    merit += std::ranges::any_of(row, is_time_name) ? 1.5 : 0;
-    merit -=
+    double score = static_cast<double>(std::min(names.size(), pattern.width));
+    score += std::ranges::any_of(row, is_time_name) ? 1.5 : 0;
+    score -=
         static_cast<double>(std::ranges::count_if(row, is_stamp)) + (row.size() == pattern.width ? 0 : 0.25);
-    if (lines[i].is_comment()) merit /= 2;
-    if (merit > best_merit) std::tie(best, best_merit) = std::pair(i, merit);
+    if (lines[i].is_comment()) score /= 2;
+    if (score > best_score) std::tie(best, best_score) = std::pair(i, score);
   }
   return best;
 }
 
 char choose_decimal(const TextFile& file, const Head& head) {
   std::map<char, std::string> proofs;
-  std::optional<std::string> doubtful;
+  std::optional<std::string> ambiguous;
   for (const Cells& row : head.rows) {
     for (const std::string& cell : row) {
       const bool has_comma = cell.find(',') != std::string::npos;
       if (!has_comma && proofs.contains('.')) continue;
       const char mark = proven_decimal_mark(cell);
       proofs.emplace(mark, cell);
-      if (mark == 0 && has_comma && parse_value(cell)) doubtful = cell;
+      if (mark == 0 && has_comma && parse_value(cell)) ambiguous = cell;
     }
   }
   if (proofs.contains(',') != proofs.contains('.')) return proofs.contains(',') ? ',' : '.';
-  if (!doubtful && !proofs.contains(',')) return '.';
+  if (!ambiguous && !proofs.contains(',')) return '.';
   // Semicolons separate the fields where the comma is the decimal mark. If both marks occur, each is a
   // decimal mark.
   if (head.dialect.delimiter == ';' && !proofs.contains('.')) return ',';
-  if (!doubtful) return '.';
+  if (!ambiguous) return '.';
   throw Error("{}: {} may have a decimal comma or a thousands separator; give --decimal , or --decimal .",
-              file.name, excerpt(*doubtful));
+              file.name, excerpt(*ambiguous));
 }
 
 }  // namespace

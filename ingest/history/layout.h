@@ -19,7 +19,7 @@ struct Column {
   ColumnRole use = ColumnRole::kIgnored;
   Zero zero = Zero::kBad;                // in a quality column
   std::optional<std::size_t> qualifies;  // the column that a quality column describes; null for the whole row
-  bool wordy = false;                    // a sensor column that starts with words and no number
+  bool starts_with_text = false;         // a sensor column that starts with words and no number
 };
 
 enum class TimeForm {

@@ -50,7 +50,7 @@ class TableParser {
     runs_.resize(layout.columns.size() + 1);
     for (std::size_t c = layout.columns.size(); depth == Depth::kValues && c-- > 0;) {
       const Column& column = layout.columns[c];
-      if ((column.use == ColumnRole::kSensor || column.use == ColumnRole::kValue) && !column.wordy)
+      if ((column.use == ColumnRole::kSensor || column.use == ColumnRole::kValue) && !column.starts_with_text)
         runs_[c] = runs_[c + 1] + 1;
     }
     if (layout.time_form == TimeForm::kNone) key_fields_ = 1;
@@ -107,7 +107,8 @@ class TableParser {
       if ((column.use == ColumnRole::kSensor || column.use == ColumnRole::kValue) &&
           depth_ == Depth::kValues) {
         values[slots_[c]] = reading(fields, slots_[c]);
-        if (column.wordy && !is_missing(values[slots_[c]])) parsed_.content[slots_[c]] = Content::kReadings;
+        if (column.starts_with_text && !is_missing(values[slots_[c]]))
+          parsed_.content[slots_[c]] = Content::kReadings;
         continue;
       }
       if (column.use == ColumnRole::kTime && stamp_is_whole_ &&

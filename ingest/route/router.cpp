@@ -94,12 +94,12 @@ Router::Slot Router::slot_named(std::size_t asset, std::string_view name, Routed
 
 // Resets a learning asset's slots once they are full of stray names that keep its real sensors out.
 void Router::note_no_room(std::size_t asset, RoutedReadings& routed) {
-  constexpr std::int64_t kPatience = 20;
+  constexpr std::int64_t kMostRejectedGroups = 20;
   Asset& table = assets_[asset];
-  if (!table.open || table.slots.size() < kMaxSensors || --table.slots_credit > -kPatience) return;
+  if (!table.open || table.slots.size() < kMaxSensors || --table.slots_credit > -kMostRejectedGroups) return;
   // Readings that are on their way use the old slots.
-  const auto is_its = [&](const auto& slot) { return slot.first == asset; };
-  if (std::ranges::any_of(routed.new_slots, is_its) ||
+  const auto is_of_asset = [&](const auto& slot) { return slot.first == asset; };
+  if (std::ranges::any_of(routed.new_slots, is_of_asset) ||
       std::ranges::count(routed.batch.entries, asset, &Batch::Entry::source) > 0)
     return;
   table = {.rules = std::move(table.rules), .open = true};
@@ -139,10 +139,10 @@ const std::vector<Router::Target>& Router::owners(std::string_view tag, RoutedRe
     const bool claims = claimed_name(table, tag).has_value();
     // If the only asset is still learning, it accepts any plain name, unless its config lists its tags or a
     // prefix.
-    const bool takes_any = table.open && assets_.size() == 1 && !table.rules.prefix &&
-                           table.rules.tags.empty() &&
-                           tag.find_first_of(kSeparators) == std::string_view::npos;
-    if (!claims && !takes_any && !table.by_name.contains(plain)) continue;
+    const bool accepts_any_name = table.open && assets_.size() == 1 && !table.rules.prefix &&
+                                  table.rules.tags.empty() &&
+                                  tag.find_first_of(kSeparators) == std::string_view::npos;
+    if (!claims && !accepts_any_name && !table.by_name.contains(plain)) continue;
     if (const Slot slot = resolve(asset, tag, routed)) (claims ? claimed : named).push_back({asset, *slot});
   }
   // A plain name that several assets have goes to none of them.
@@ -151,20 +151,20 @@ const std::vector<Router::Target>& Router::owners(std::string_view tag, RoutedRe
   return owners_[std::string(tag.substr(0, kLongestTag + 1))] = std::move(claimed);
 }
 
-void Router::deliver(std::size_t asset, const ReadingGroup& report, Time time,
+void Router::deliver(std::size_t asset, const ReadingGroup& group, Time time,
                      std::span<const std::pair<std::size_t, double>> values, RoutedReadings& routed) {
   Asset& table = assets_[asset];
   // A sender that restarts counts from the beginning again, with newer times.
-  if (report.sequence && report.sequence <= table.mark.sequence && time <= table.mark.newest)
+  if (group.sequence && group.sequence <= table.mark.sequence && time <= table.mark.newest)
     return routed.reject(Rejection::kRepeated);
-  if (report.sequence) table.mark = {report.sequence, time};
+  if (group.sequence) table.mark = {group.sequence, time};
   ++table.slots_credit;
   const auto [first, last] = std::ranges::minmax(values, {}, &std::pair<std::size_t, double>::first);
   const std::span<double> row = routed.batch.add(time, asset, first.first, last.first + 1 - first.first);
   for (const auto& [slot, value] : values) row[slot - first.first] = value;
 }
 
-void Router::route_to(std::size_t asset, const ReadingGroup& report, std::span<const TagReading> readings,
+void Router::route_to(std::size_t asset, const ReadingGroup& group, std::span<const TagReading> readings,
                       Time time, RoutedReadings& routed) {
   const Asset& table = assets_[asset];
   values_.clear();
@@ -175,7 +175,7 @@ void Router::route_to(std::size_t asset, const ReadingGroup& report, std::span<c
         in_order
             ? next
             : resolve(asset,
-                      report.tag_is_topic && !claimed_name(table, tag) ? tag.substr(tag.rfind('/') + 1) : tag,
+                      group.tag_is_topic && !claimed_name(table, tag) ? tag.substr(tag.rfind('/') + 1) : tag,
                       routed);
     if (on_match) on_match(table.rules.asset, tag, slot ? &table.slots[*slot] : nullptr);
     if (!slot) {
@@ -185,52 +185,51 @@ void Router::route_to(std::size_t asset, const ReadingGroup& report, std::span<c
     values_.emplace_back(*slot, value);
     next = *slot + 1;
   }
-  if (!values_.empty()) return deliver(asset, report, time, values_, routed);
+  if (!values_.empty()) return deliver(asset, group, time, values_, routed);
   routed.reject(Rejection::kUnknownSensors);
   note_no_room(asset, routed);
 }
 
-void Router::route_by_tag(const ReadingGroup& report, std::span<const TagReading> readings, Time time,
+void Router::route_by_tag(const ReadingGroup& group, std::span<const TagReading> readings, Time time,
                           RoutedReadings& routed) {
   std::vector<std::size_t> reached;
   std::string joined;
   for (const auto& [tag, value] : readings) {
     // If the message names an unknown asset, its readings are looked up as "asset.tag".
     const std::string_view full =
-        report.asset.empty() ? tag : joined.assign(report.asset).append(".").append(tag);
+        group.asset.empty() ? tag : joined.assign(group.asset).append(".").append(tag);
     const std::vector<Target>& targets = owners(full, routed);
     for (const auto& [asset, slot] : targets) {
-      if (assets_[asset].share.empty()) reached.push_back(asset);
-      assets_[asset].share.emplace_back(slot, value);
+      if (assets_[asset].pending.empty()) reached.push_back(asset);
+      assets_[asset].pending.emplace_back(slot, value);
       if (on_match) on_match(assets_[asset].rules.asset, full, &assets_[asset].slots[slot]);
     }
     if (targets.empty() && on_match) on_match("", full, nullptr);
     routed.unmatched += targets.empty() ? 1 : 0;
   }
   if (reached.empty())
-    routed.reject(report.asset.empty() ? Rejection::kUnknownSensors : Rejection::kUnknownAsset);
+    routed.reject(group.asset.empty() ? Rejection::kUnknownSensors : Rejection::kUnknownAsset);
   std::ranges::sort(reached);
   for (const std::size_t asset : reached) {
-    deliver(asset, report, time, assets_[asset].share, routed);
-    assets_[asset].share.clear();
+    deliver(asset, group, time, assets_[asset].pending, routed);
+    assets_[asset].pending.clear();
   }
 }
 
 void Router::route(const Message& message, const Origin& origin, RoutedReadings& routed) {
   for (const Rejection reason : message.rejections) routed.reject(reason);
-  for (const ReadingGroup& report : message.reports) {
-    const bool is_as_before =
-        last_named_ < assets_.size() && assets_[last_named_].rules.asset == report.asset;
-    std::optional<std::size_t> asset = is_as_before           ? last_named_
-                                       : report.asset.empty() ? asset_in(origin.topic)
-                                                              : find_asset(report.asset);
+  for (const ReadingGroup& group : message.reports) {
+    const bool is_as_before = last_named_ < assets_.size() && assets_[last_named_].rules.asset == group.asset;
+    std::optional<std::size_t> asset = is_as_before          ? last_named_
+                                       : group.asset.empty() ? asset_in(origin.topic)
+                                                             : find_asset(group.asset);
     last_named_ = asset.value_or(0);
-    if (!asset && report.asset.empty()) asset = origin.asset;
-    const Time time = report.time.value_or(origin.received);
+    if (!asset && group.asset.empty()) asset = origin.asset;
+    const Time time = group.time.value_or(origin.received);
     if (asset) {
-      route_to(*asset, report, message.readings_of(report), time, routed);
+      route_to(*asset, group, message.readings_of(group), time, routed);
     } else {
-      route_by_tag(report, message.readings_of(report), time, routed);
+      route_by_tag(group, message.readings_of(group), time, routed);
     }
     if (on_report) on_report();
   }

@@ -89,7 +89,7 @@ class Router {
     StringMap<std::size_t> by_name;  // exact and folded
     StringMap<Slot> resolved;
     SequenceMark mark;
-    std::vector<std::pair<std::size_t, double>> share;  // its part of a group for many assets
+    std::vector<std::pair<std::size_t, double>> pending;  // its part of a group for many assets
     std::int64_t slots_credit = 0;  // groups delivered, less those that found no free slot
   };
   struct Target {
@@ -104,11 +104,11 @@ class Router {
   const std::vector<Target>& owners(std::string_view tag, RoutedReadings& routed);
   void note_no_room(std::size_t asset, RoutedReadings& routed);
   void make_room(std::string_view tag, bool matched);
-  void route_to(std::size_t asset, const ReadingGroup& report, std::span<const TagReading> readings,
-                Time time, RoutedReadings& routed);
-  void route_by_tag(const ReadingGroup& report, std::span<const TagReading> readings, Time time,
+  void route_to(std::size_t asset, const ReadingGroup& group, std::span<const TagReading> readings, Time time,
+                RoutedReadings& routed);
+  void route_by_tag(const ReadingGroup& group, std::span<const TagReading> readings, Time time,
                     RoutedReadings& routed);
-  void deliver(std::size_t asset, const ReadingGroup& report, Time time,
+  void deliver(std::size_t asset, const ReadingGroup& group, Time time,
                std::span<const std::pair<std::size_t, double>> values, RoutedReadings& routed);
 
   std::vector<Asset> assets_;

@@ -53,7 +53,7 @@ TEST(Adaptation, ACandidateThatMayNotPromoteItselfSaysWhy) {
   EXPECT_NEAR(drift.absorbed[4], spread_of(4), 0.1 * spread_of(4));
 }
 
-TEST(Adaptation, TeachingANewNormalDoesNotLearnAnAccusedSensorsFault) {
+TEST(Adaptation, AcceptingANewNormalDoesNotLearnASuspectsFault) {
   const Rows rows = with_fault(simulate(4, 5000), {.sensor = 4, .size = 2, .start = 200});
   Monitor monitor("pump-1", plant_model());
   watch(monitor, rows.topRows(400));

@@ -12,7 +12,7 @@ namespace {
 using testing::ContainsRegex;
 using testing::HasSubstr;
 
-std::vector<Event> accusing(const Outcome& outcome, const std::string& sensor) {
+std::vector<Event> sensor_alerts_on(const Outcome& outcome, const std::string& sensor) {
   std::vector<Event> alerts = outcome.alerts();
   std::erase_if(alerts, [&](const Event& alert) {
     return alert.cause != Cause::kSensor || alert.suspects.front().sensor != sensor;
@@ -24,12 +24,12 @@ Rows leaking_from(Index start, Index rows) {
   return simulate(3, rows, [&](Plant& plant, Index row) { plant.set_leak(row >= start ? 1 : 0); });
 }
 
-TEST(Alerts, ASensorIsNamedUnderAStandingProcessAlert) {
+TEST(Alerts, ASensorIsNamedUnderAnOpenProcessAlert) {
   const Outcome outcome = watch(with_fault(leaking_from(200, 1500), {.sensor = 0, .size = 2, .start = 1000}));
   ASSERT_EQ(outcome.alerts().size(), 2) << outcome.story();
   EXPECT_EQ(outcome.alerts()[0].cause, Cause::kProcess);
   EXPECT_FALSE(outcome.cleared_at(outcome.alerts()[0]));
-  ASSERT_EQ(accusing(outcome, "TI-101").size(), 1) << outcome.story();
+  ASSERT_EQ(sensor_alerts_on(outcome, "TI-101").size(), 1) << outcome.story();
   EXPECT_LT(outcome.raised_at(outcome.alerts()[1]), 1030);
 }
 
@@ -44,7 +44,7 @@ TEST(Alerts, ADriftIsNamedWhileADriverIsOutsideItsRange) {
   ASSERT_EQ(outcome.alerts().size(), 2) << outcome.story();
   EXPECT_EQ(outcome.alerts()[0].cause, Cause::kRegime);
   EXPECT_EQ(outcome.alerts()[0].severity, Severity::kAdvisory);
-  EXPECT_EQ(accusing(outcome, "TI-101").size(), 1) << outcome.story();
+  EXPECT_EQ(sensor_alerts_on(outcome, "TI-101").size(), 1) << outcome.story();
 }
 
 TEST(Alerts, ASpanErrorIsOneAlertThatGivesItsGainAndClearsOnRepair) {
@@ -53,7 +53,7 @@ TEST(Alerts, ASpanErrorIsOneAlertThatGivesItsGainAndClearsOnRepair) {
     auto faulty = rows.col(0).segment(500, 4000).array();
     faulty = faulty.mean() + gain * (faulty - faulty.mean()).eval();
     const Outcome outcome = watch(rows);
-    const std::vector<Event> alerts = accusing(outcome, "TI-101");
+    const std::vector<Event> alerts = sensor_alerts_on(outcome, "TI-101");
     ASSERT_EQ(alerts.size(), 1) << outcome.story();
     EXPECT_LE(outcome.events.size(), 10) << outcome.story();
     EXPECT_GE(outcome.cleared_at(alerts[0]), 4500) << outcome.story();
@@ -68,7 +68,7 @@ TEST(Alerts, ClearOnlyWhenTheSensorIsRepaired) {
       const Outcome outcome = watch(with_fault(
           simulate(5, 14'000),
           {.sensor = 4, .fault = fault, .size = size, .start = 500, .length = 12'000, .ramp = 6000}));
-      const std::vector<Event> alerts = accusing(outcome, "PI-102");
+      const std::vector<Event> alerts = sensor_alerts_on(outcome, "PI-102");
       ASSERT_EQ(alerts.size(), 1) << outcome.story();
       EXPECT_LT(outcome.raised_at(alerts[0]), 12'000) << outcome.story();
       EXPECT_GE(outcome.cleared_at(alerts[0]), 12'500) << outcome.story();
@@ -81,7 +81,7 @@ TEST(Alerts, AStepThatChangesItsSizeOrSignIsOneWarningWithTheNewSize) {
     const Rows first = with_fault(simulate(8, 4000), {.sensor = 4, .size = 4, .start = 500});
     const Outcome outcome = watch(with_fault(first, {.sensor = 4, .size = later - 4, .start = 2000}));
     SCOPED_TRACE(outcome.story());
-    const std::vector<Event> alerts = accusing(outcome, "PI-102");
+    const std::vector<Event> alerts = sensor_alerts_on(outcome, "PI-102");
     ASSERT_EQ(alerts.size(), 1);
     EXPECT_FALSE(outcome.cleared_at(alerts[0]));
     EXPECT_NEAR(alerts[0].suspects[0].size, later * spread_of(4), 0.2 * spread_of(4));
@@ -96,7 +96,7 @@ TEST(Alerts, ASensorThatComesBackFromStuckWithAnOffsetIsGivenThatOffset) {
       with_fault(simulate(9, 4000), {.sensor = 4, .fault = Fault::kStuck, .start = 500, .length = 400});
   const Outcome outcome = watch(with_fault(stuck, {.sensor = 4, .size = 2, .start = 900}));
   SCOPED_TRACE(outcome.story());
-  const std::vector<Event> alerts = accusing(outcome, "PI-102");
+  const std::vector<Event> alerts = sensor_alerts_on(outcome, "PI-102");
   ASSERT_EQ(alerts.size(), 2);
   EXPECT_FALSE(outcome.cleared_at(alerts[1]));
   for (const Event& event : outcome.events) {
@@ -118,7 +118,7 @@ TEST(Alerts, AFaultThatComesAndGoesIsOneAlertAfterItsFirstReturn) {
   for (Index start = 300; start < 6300; start += 300)
     rows = with_fault(rows, {.sensor = 2, .size = 2, .start = start, .length = 100});
   const Outcome outcome = watch(rows);
-  const std::vector<Event> alerts = accusing(outcome, plant_names()[2]);
+  const std::vector<Event> alerts = sensor_alerts_on(outcome, plant_names()[2]);
   ASSERT_EQ(alerts.size(), 2) << outcome.story();
   EXPECT_GT(outcome.cleared_at(alerts[1]), 6100);
 }
@@ -167,7 +167,7 @@ TEST(Alerts, OfTwoEqualTagsNeitherIsAFaultUntilTheyPart) {
   Rows parted = rows;
   parted.col(12).tail(500).array() += 2 * spread_of(3);
   const Outcome outcome = watch(parted, model);
-  ASSERT_EQ(accusing(outcome, "extra1").size(), 1) << outcome.story();
+  ASSERT_EQ(sensor_alerts_on(outcome, "extra1").size(), 1) << outcome.story();
   EXPECT_THAT(outcome.events[0].summary, HasSubstr("check both"));
   for (const Event& event : outcome.events)
     EXPECT_TRUE(event.id == outcome.events[0].id || event.severity == Severity::kAdvisory) << event.summary;
@@ -213,14 +213,14 @@ TEST(Alerts, TwoBiasesThatLookLikeOneInAThirdSensorAreBothNamed) {
 }
 
 TEST(Alerts, UnrelatedSensorsAreNeverNamedAsLookalikes) {
-  const auto with_loners = [](std::uint64_t seed, double step) {
+  const auto with_unrelated = [](std::uint64_t seed, double step) {
     const Rows noise = gaussian(seed + 50, 2000, 2);
     Rows rows = simulate(seed, 2000);
     for (const Index column : {0, 1})
       rows = with_column(rows, [&](Index row) { return noise(row, column) + (row >= 500 ? step : 0); });
     return rows;
   };
-  const Outcome outcome = watch(with_loners(2, 12), prepare(train(with_loners(1, 0))));
+  const Outcome outcome = watch(with_unrelated(2, 12), prepare(train(with_unrelated(1, 0))));
   ASSERT_FALSE(outcome.events.empty());
   for (const Event& event : outcome.events)
     EXPECT_THAT(event.summary, testing::Not(HasSubstr("cannot tell")));

@@ -49,7 +49,7 @@ TEST(Aligning, TagsPolledOneAfterAnotherAreOneSample) {
   EXPECT_EQ(tags.finish(), "0.25:0,10 1.25:1,11 2.25:2,12 3.25:3,13 4.25:4,14 ");
 }
 
-TEST(Aligning, AValueIsHeldUpToItsAgeOrABadQualityAndNeverEarly) {
+TEST(Aligning, AValueIsCarriedForwardUpToItsAgeOrABadQualityAndNeverEarly) {
   TwoTags tags;
   tags.push(0, 1, kAbsent);
   tags.push(1, 2, 7);
@@ -91,7 +91,7 @@ TEST(Aligning, AResendIsNoClockSetBack) {
   EXPECT_EQ(tags.aligner.late(), 30);
 }
 
-TEST(Aligning, ALeapAheadIsBelievedOnlyOnceOthersFollow) {
+TEST(Aligning, ALeapAheadIsAcceptedOnlyOnceOthersFollow) {
   TwoTags tags;
   for (const double second : {0.0, 1e9, 1.0, 9000.0, 9001.0}) tags.push(second, 1, 2);
   EXPECT_EQ(tags.made, "0:1,2 1:1,2 ");

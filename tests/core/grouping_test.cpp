@@ -45,9 +45,9 @@ TEST(Groups, FortyUnitsAreFoundUnderASharedDayAndTrend) {
   Site site(1, {.lone_tags = 10});
   const Grouping grouping = grouped(simulate(site, 3000));
   EXPECT_GE(adjusted_rand_index(site, grouping), 0.95);
-  EXPECT_EQ(
-      std::ranges::count_if(grouping.apart, [&](const auto& tag) { return site.unit_of(tag.first) >= 40; }),
-      10);
+  EXPECT_EQ(std::ranges::count_if(grouping.ungrouped,
+                                  [&](const auto& tag) { return site.unit_of(tag.first) >= 40; }),
+            10);
 }
 
 TEST(Groups, NeitherSlowCausesNorSharedWeatherNorGapsHideTheUnits) {
@@ -66,8 +66,8 @@ TEST(Groups, NeitherSlowCausesNorSharedWeatherNorGapsHideTheUnits) {
 TEST(Groups, TagsThatShareOnlyADayAndATrendRelateToNothingEvenWithoutTimes) {
   Site site(6, {.units = 0, .lone_tags = 80, .memory = 0.999});
   const Rows rows = simulate(site, 5000);
-  EXPECT_EQ(grouped(rows).apart.size(), 80);
-  EXPECT_EQ(grouped(rows, {}).apart.size(), 80);
+  EXPECT_EQ(grouped(rows).ungrouped.size(), 80);
+  EXPECT_EQ(grouped(rows, {}).ungrouped.size(), 80);
 }
 
 TEST(Groups, EveryTagIsInOnePlaceAndNoGroupIsTooLargeOnAnyThreads) {
@@ -76,13 +76,13 @@ TEST(Groups, EveryTagIsInOnePlaceAndNoGroupIsTooLargeOnAnyThreads) {
     const Rows rows = simulate(site, 1000);
     const Grouping grouping = grouped(rows, {most, Site::kPeriod});
     std::vector<int> places(site.names().size());
-    for (const auto& [tag, why] : grouping.apart) ++places[tag];
+    for (const auto& [tag, why] : grouping.ungrouped) ++places[tag];
     for (const Grouping::Group& group : grouping.groups) {
       EXPECT_THAT(group.tags, testing::SizeIs(testing::AllOf(testing::Ge(2), testing::Le(most))));
       for (const std::size_t tag : group.tags) ++places[tag];
     }
     EXPECT_THAT(places, testing::Each(1));
-    EXPECT_LT(grouping.apart.size(), places.size() / 4);
+    EXPECT_LT(grouping.ungrouped.size(), places.size() / 4);
     EXPECT_TRUE(std::ranges::equal(grouped(rows, {most, Site::kPeriod, 3}).groups, grouping.groups, {},
                                    &Grouping::Group::tags, &Grouping::Group::tags));
   }
@@ -95,9 +95,10 @@ TEST(Groups, CopiesOfOneTagAreSplitToSizeAndTagsThatCannotRelateSayWhy) {
   rows.col(12) = (gaussian(2, 600, 1).array() > 0).cast<double>();
   rows.col(13) = gaussian(3, 600, 1);
   const Grouping grouping = grouped(rows, {.most_tags = 5});
-  std::vector<std::pair<std::size_t, UngroupedReason>> apart = grouping.apart;
-  EXPECT_THAT(apart, ElementsAre(Pair(10, UngroupedReason::kConstant), Pair(11, UngroupedReason::kUnusable),
-                                 Pair(12, UngroupedReason::kSwitch), Pair(13, UngroupedReason::kUnrelated)));
+  std::vector<std::pair<std::size_t, UngroupedReason>> ungrouped = grouping.ungrouped;
+  EXPECT_THAT(ungrouped,
+              ElementsAre(Pair(10, UngroupedReason::kConstant), Pair(11, UngroupedReason::kUnusable),
+                          Pair(12, UngroupedReason::kSwitch), Pair(13, UngroupedReason::kUnrelated)));
   for (const Grouping::Group& group : grouping.groups) EXPECT_LE(group.tags.size(), 5);
   EXPECT_THAT(error_of([&] { grouped(rows.topRows(30)); }), testing::HasSubstr("30 rows cannot show"));
 }

@@ -21,15 +21,14 @@ Rows real_plant(std::uint64_t seed, Index rows) {
 }
 
 double share_under_alarm(const Outcome& outcome, Index first_row) {
-  std::map<std::string, Severity> standing;
+  std::map<std::string, Severity> open;
   auto event = outcome.events.begin();
   double rows = 0;
   for (Index row = 0; row < std::ssize(outcome.assessments); ++row) {
     for (; event != outcome.events.end() && row_of(event->time) <= first_row + row; ++event)
-      standing[event->id] = event->change == Change::kCleared ? Severity::kAdvisory : event->severity;
-    rows += std::ranges::any_of(standing, [](const auto& one) { return one.second > Severity::kAdvisory; })
-                ? 1
-                : 0;
+      open[event->id] = event->change == Change::kCleared ? Severity::kAdvisory : event->severity;
+    rows +=
+        std::ranges::any_of(open, [](const auto& one) { return one.second > Severity::kAdvisory; }) ? 1 : 0;
   }
   return rows / static_cast<double>(outcome.assessments.size());
 }

@@ -26,21 +26,21 @@ double noise(Index row) {
   return rows(row, 0);
 }
 
-TEST(Holding, ATagAtRestAsInTrainingIsNotStuck) {
+TEST(StuckCheck, ATagAtRestAsInTrainingIsNotStuck) {
   expect_no_stuck_alert(watch_with([](Index row) {
     const bool rests = row % 500 < 60 || (row > 5000 && row < 7000);
     return rests ? -1.7857 : 5 + noise(row);
   }));
 }
 
-TEST(Holding, AValueClippedAtItsDailyPeakIsNotStuck) {
+TEST(StuckCheck, AValueClippedAtItsDailyPeakIsNotStuck) {
   expect_no_stuck_alert(watch_with([](Index row) {
     const double swing = row < kTraining ? 10.2 : 20;
     return std::min(10.0, swing * std::sin(2 * std::numbers::pi * row / 288) + 0.1 * noise(row));
   }));
 }
 
-TEST(Holding, ABatchLevelIsNotStuck) {
+TEST(StuckCheck, ABatchLevelIsNotStuck) {
   expect_no_stuck_alert(watch_with([](Index row) {
     const Index length = row < kTraining ? 100 : 500;
     const Index batch = row / length;
@@ -48,17 +48,17 @@ TEST(Holding, ABatchLevelIsNotStuck) {
   }));
 }
 
-TEST(Holding, ATagThatMovesOnlyInStepsIsNotStuck) {
+TEST(StuckCheck, ATagThatMovesOnlyInStepsIsNotStuck) {
   expect_no_stuck_alert(watch_with([](Index row) { return 20 + noise(std::min<Index>(row, 5000) / 15); }));
 }
 
-TEST(Holding, ALivelyTagThatStopsIsStuck) {
+TEST(StuckCheck, AVaryingTagThatStopsIsStuck) {
   const Outcome outcome = watch_with([](Index row) { return row < 6000 ? 20 + noise(row) : 20.25; });
   ASSERT_EQ(outcome.alerts().size(), 1) << outcome.story();
   EXPECT_EQ(outcome.alerts()[0].suspects[0].fault, Fault::kStuck);
 }
 
-TEST(Holding, AProbeThatDiedInTrainingIsNoSetPoint) {
+TEST(StuckCheck, AProbeThatDiedInTrainingIsNoSetPoint) {
   const Rows plant = simulate(11, 2 * kTraining);
   const Outcome outcome =
       watch_with([&](Index row) { return row < 1500 ? plant(row, 0) + 0.2 * noise(row) : 0; });
@@ -67,7 +67,7 @@ TEST(Holding, AProbeThatDiedInTrainingIsNoSetPoint) {
   EXPECT_GE(outcome.alerts()[0].severity, Severity::kWarning);
 }
 
-TEST(Holding, APumpThatHandedOverToItsStandbyIsAtRest) {
+TEST(StuckCheck, APumpThatHandedOverToItsStandbyIsAtRest) {
   const auto with_pumps = [](Rows rows, Index changeover) {
     const Rows scatter = 0.2 * gaussian(changeover, rows.rows(), 1);
     rows = with_column(rows, [&](Index row) { return row < changeover ? 5 + scatter(row, 0) : -0.3; });
@@ -78,7 +78,7 @@ TEST(Holding, APumpThatHandedOverToItsStandbyIsAtRest) {
   EXPECT_THAT(outcome.alerts(), testing::IsEmpty()) << outcome.story();
 }
 
-TEST(Holding, AStandbyPumpThatRanOnceInTrainingIsAMode) {
+TEST(StuckCheck, AStandbyPumpThatRanOnceInTrainingIsAMode) {
   // The load moves as many sensors as the changeover, so no principal component shows the changeover alone.
   const auto pumps = [](std::uint64_t seed, Index changeover) {
     const Rows scatter = gaussian(seed, 3000, 8);
@@ -99,7 +99,7 @@ TEST(Holding, AStandbyPumpThatRanOnceInTrainingIsAMode) {
   }
 }
 
-TEST(Holding, ASensorThatTakesLongToLookStuckIsDatedFromItsLastMove) {
+TEST(StuckCheck, ASensorThatTakesLongToLookStuckIsDatedFromItsLastMove) {
   // It is so smooth and slow that it may hold for hundreds of rows.
   const Outcome outcome = watch_with([](Index row) { return std::sin(std::min<Index>(row, 4800) / 640.0); });
   ASSERT_FALSE(outcome.events.empty());
@@ -108,7 +108,7 @@ TEST(Holding, ASensorThatTakesLongToLookStuckIsDatedFromItsLastMove) {
   EXPECT_EQ(row_of(last.onset), 4800 - kTraining);
 }
 
-TEST(Holding, AConstantThatKeepsMovingIsAWarning) {
+TEST(StuckCheck, AConstantThatKeepsMovingIsAWarning) {
   const Outcome outcome =
       watch_with([](Index row) { return row < 5000 ? 3 : 3 + 0.05 * (row - 5000) + noise(row); });
   ASSERT_EQ(outcome.alerts().size(), 1) << outcome.story();

@@ -8,12 +8,13 @@ namespace {
 using testing::HasSubstr;
 
 // The model is quiet on normal running, and still names a small bias.
-void expect_sound(const Model& model, const std::function<Rows(const Rows&)>& dress = std::identity()) {
+void expect_good_model(const Model& model,
+                       const std::function<Rows(const Rows&)>& transform = std::identity()) {
   const auto prepared = prepare(model);
-  const Outcome normal = watch(dress(simulate(50, 2000)), prepared);
+  const Outcome normal = watch(transform(simulate(50, 2000)), prepared);
   EXPECT_LT(normal.anomalous_share(), 0.01) << normal.story() << notes_of(model);
   const Outcome faulty =
-      watch(dress(with_fault(simulate(51, 300), {.sensor = 6, .size = 0.5, .start = 100})), prepared);
+      watch(transform(with_fault(simulate(51, 300), {.sensor = 6, .size = 0.5, .start = 100})), prepared);
   ASSERT_EQ(faulty.alerts().size(), 1) << faulty.story() << notes_of(model);
   EXPECT_EQ(faulty.alerts()[0].suspects[0].sensor, "FI-101");
 }
@@ -55,11 +56,11 @@ TEST(Training, AStreamLongerThanItsSampleKeepsEveryRowExactly) {
   const Model streamed = train(rows, {.sample_rows = 2048});
   EXPECT_EQ(streamed.rows(), 9001);
   EXPECT_LT((streamed.modes[0].pca.singular_values - whole.singular_values).norm(), 1e-9);
-  expect_sound(streamed);
+  expect_good_model(streamed);
 }
 
-TEST(Training, OddColumnsGiveASoundModel) {
-  const auto dress = [](const Rows& rows) {
+TEST(Training, OddColumnsGiveAGoodModel) {
+  const auto transform = [](const Rows& rows) {
     Rows odd = with_column(rows, [](Index) { return 42.1; });
     odd = with_column(odd, [&](Index row) { return rows(row, 2); });
     odd = with_column(odd, [](Index row) { return row / 37 % 2; });
@@ -67,11 +68,11 @@ TEST(Training, OddColumnsGiveASoundModel) {
     odd.col(1) *= 1e-12;
     return odd;
   };
-  const Model model = train(dress(simulate(4, 2000)));
+  const Model model = train(transform(simulate(4, 2000)));
   EXPECT_EQ(model.sensors[12].role, Role::kConstant);
   EXPECT_EQ(model.sensors[14].role, Role::kSwitch);
   EXPECT_TRUE(model.modes[0].pca.singular_values.allFinite());
-  expect_sound(model, dress);
+  expect_good_model(model, transform);
 }
 
 TEST(Training, LeavesOutEmptyColumnsAndCounters) {
@@ -113,7 +114,7 @@ TEST(Training, AFifthOfTheReadingsMissingCostsLittle) {
   for (double& reading : rows.reshaped()) reading = random.uniform(0, 1) < 0.2 ? kNoValue : reading;
   const Model model = train(rows);
   EXPECT_EQ(model.modes[0].pca.components(), 3);
-  expect_sound(model);
+  expect_good_model(model);
 }
 
 TEST(Training, LeavesOutSpikesCodesAndImpossibleReadings) {
@@ -125,7 +126,7 @@ TEST(Training, LeavesOutSpikesCodesAndImpossibleReadings) {
   EXPECT_THAT(notes_of(model), HasSubstr("Took -9999 as a code for a missing reading, 200 times"));
   EXPECT_THAT(notes_of(model), HasSubstr("spikes"));
   EXPECT_THAT(notes_of(model), HasSubstr("impossible"));
-  expect_sound(model);
+  expect_good_model(model);
 }
 
 TEST(Training, LeavesOutAFaultyStretch) {
@@ -134,7 +135,7 @@ TEST(Training, LeavesOutAFaultyStretch) {
         simulate(11, 3000), {.sensor = 6, .fault = fault, .size = 3, .start = 1000, .length = 300}));
     EXPECT_THAT(notes_of(model), HasSubstr("FI-101"));
     EXPECT_NEAR(model.rows(), 2700, 10);
-    expect_sound(model);
+    expect_good_model(model);
   }
 }
 
@@ -146,7 +147,7 @@ TEST(Training, LeavesOutAShutdownAndALeak) {
   EXPECT_EQ(model.modes.size(), 1);
   EXPECT_THAT(notes_of(model), HasSubstr("shutdown"));
   EXPECT_NEAR(model.rows(), 3400, 30);
-  expect_sound(model);
+  expect_good_model(model);
 }
 
 TEST(Training, SaysWhatItCannotPromise) {
@@ -162,7 +163,7 @@ TEST(Updating, EqualsAFitOnAllTheRows) {
   const Model updated = update(train(rows.topRows(2000)), rows.bottomRows(1000));
   EXPECT_EQ(updated.rows(), 3000);
   EXPECT_LT((updated.modes[0].pca.singular_values - train(rows).modes[0].pca.singular_values).norm(), 1e-9);
-  expect_sound(updated);
+  expect_good_model(updated);
   EXPECT_EQ(update(updated, rows.topRows(500), {.forget = 0.5}).rows(), 2000);
 }
 
@@ -173,7 +174,7 @@ TEST(Updating, AnAcceptedRegimeStopsAlertingAndTheOldOneStaysKnown) {
   const Model updated = update(*plant_model()->model, simulate(15, 650, high).bottomRows(600));
   EXPECT_EQ(updated.modes.size(), 2);
   EXPECT_EQ(watch(later, prepare(updated)).story(), "");
-  expect_sound(updated);
+  expect_good_model(updated);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace {
 using namespace std::string_literals;
 using testing::HasSubstr;
 
-class Logs : public testing::Test {
+class HistoryFiles : public testing::Test {
  protected:
   // The files as `convert` prints them, or the error that it gives.
   std::string convert_files(const std::vector<Path>& paths, const HistoryOptions& options = {},
@@ -43,7 +43,7 @@ class Logs : public testing::Test {
 constexpr std::string_view kTwoRows =
     "time,a,b\n2026-03-25T13:00:00Z,1.5,-2\n2026-03-25T13:00:01Z,1234.5,4\n";
 
-TEST_F(Logs, EveryLayoutGivesTheSameTable) {
+TEST_F(HistoryFiles, EveryLayoutGivesTheSameTable) {
   for (const std::string_view form : {
            "time,a,b\r\n2026-03-25 13:00:00,1.5,-2\r\n2026-03-25 13:00:01,1234.5,4",
            "time,a,b\r2026-03-25 13:00:00,1.5,-2\r2026-03-25 13:00:01,1234.5,4\r",
@@ -74,7 +74,7 @@ TEST_F(Logs, EveryLayoutGivesTheSameTable) {
   }
 }
 
-TEST_F(Logs, EveryFormOfTimeGivesTheSameInstant) {
+TEST_F(HistoryFiles, EveryFormOfTimeGivesTheSameInstant) {
   for (const std::string_view time :
        {"2026-03-25T13:05:00Z", "2026/03/25 13:05", "2026-03-25 08:05:00-0500", "2026-03-25 13:05:00 UTC",
         "25/03/2026 13:05:00", "3/25/2026 1:05:00 PM", "25-Mar-26 13:05:00",
@@ -89,13 +89,13 @@ TEST_F(Logs, EveryFormOfTimeGivesTheSameInstant) {
   EXPECT_THAT(read("time,a\n23:59:59,1\n00:00:00,2\n"), HasSubstr("1970-01-02T00:00:00Z,2"));
 }
 
-TEST_F(Logs, ATableWithoutNamesOrTimesIsNumbered) {
+TEST_F(HistoryFiles, ATableWithoutNamesOrTimesIsNumbered) {
   EXPECT_EQ(read("A title in a few words\n\n  1.0e0  2\n  3  4\n"),
             "time,column1,column2\n1970-01-01T00:00:00Z,1,2\n1970-01-01T00:00:01Z,3,4\n");
   EXPECT_THAT(read_notes(), HasSubstr("no times"));
 }
 
-TEST_F(Logs, TheWholeFileSettlesDayAndMonthOrElseItAsks) {
+TEST_F(HistoryFiles, TheWholeFileSettlesDayAndMonthOrElseItAsks) {
   std::string early = "time,a\n";
   for (int i = 0; i < 20000; ++i) early += "01/02/2026 10:00,1\n";
   EXPECT_THAT(read(early),
@@ -106,7 +106,7 @@ TEST_F(Logs, TheWholeFileSettlesDayAndMonthOrElseItAsks) {
   EXPECT_THAT(read("time,a\n24/07/20 23:30,1\n24/07/21 00:00,2\n"), HasSubstr("2024-07-21T00:00:00Z,2"));
 }
 
-TEST_F(Logs, TheRepeatedHourOfSummerTimeKeepsItsOrder) {
+TEST_F(HistoryFiles, TheRepeatedHourOfSummerTimeKeepsItsOrder) {
   const HistoryOptions berlin{.timezone = "Europe/Berlin"};
   const auto expected = [](std::string_view day) {
     return fmt::format(
@@ -128,13 +128,13 @@ TEST_F(Logs, TheRepeatedHourOfSummerTimeKeepsItsOrder) {
   EXPECT_THAT(read("time,a\n2026-03-29 02:30,1\n", berlin), HasSubstr("skips for summer time"));
 }
 
-TEST_F(Logs, RowsWithOneCoarseTimestampAreSuccessiveSamples) {
+TEST_F(HistoryFiles, RowsWithOneCoarseTimestampAreSuccessiveSamples) {
   EXPECT_THAT(
       read("time,a\n2026-03-25 13:01,4\n2026-03-25 13:01,3\n2026-03-25 13:00,2\n2026-03-25 13:00,1\n"),
       testing::ContainsRegex(",1\n.*,2\n.*,3\n.*,4\n"));
 }
 
-TEST_F(Logs, WordsCodesAndBadQualitiesAreMissing) {
+TEST_F(HistoryFiles, WordsCodesAndBadQualitiesAreMissing) {
   EXPECT_EQ(
       read("time,a,b,c\n1,Bad,I/O Timeout,TRUE\n2,#VALUE!,NaN,off\n3,-9999,5,\n", {.missing = {"-9999"}}),
       "time,a,b,c\n1970-01-01T00:00:01Z,,,1\n1970-01-01T00:00:02Z,,,0\n1970-01-01T00:00:03Z,,5,\n");
@@ -148,7 +148,7 @@ TEST_F(Logs, WordsCodesAndBadQualitiesAreMissing) {
   }
 }
 
-TEST_F(Logs, AQualityIsAboutItsOwnColumnAndASensorIsNoQuality) {
+TEST_F(HistoryFiles, AQualityIsAboutItsOwnColumnAndASensorIsNoQuality) {
   for (const std::string_view form :
        {"time,a,Quality,b,Quality\n1,1,192,2,192\n2,3,0,4,192\n3,5,192,6,192\n",
         "time,a,Status,b,Status\n1,1,Good,2,Good\n2,3,Bad,4,Good\n3,5,Good,6,Good\n",
@@ -161,27 +161,27 @@ TEST_F(Logs, AQualityIsAboutItsOwnColumnAndASensorIsNoQuality) {
   EXPECT_THAT(read("time,tag,value,quality\n1,a,7,3\n"), HasSubstr("\"3\" is not a known quality code"));
 }
 
-TEST_F(Logs, WordsBesideOneSensorAreNoTags) {
+TEST_F(HistoryFiles, WordsBesideOneSensorAreNoTags) {
   EXPECT_THAT(read("time,operator,flow\n1,Ann,1.5\n2,Bob,0\n3,Ann,1.6\n"),
               testing::StartsWith("time,flow\n"));
   EXPECT_THAT(read("Zeit,Messstelle,Messwert\n1,A,1\n1,B,2\n2,A,3\n2,B,4\n"),
               testing::StartsWith("time,A,B\n"));
 }
 
-TEST_F(Logs, ATableOfSeveralAssetsNeedsAChoice) {
+TEST_F(HistoryFiles, ATableOfSeveralAssetsNeedsAChoice) {
   const std::string_view table = "time,asset,a,b\n1,p,1,2\n1,q,3,4\n";
   EXPECT_THAT(read(table), HasSubstr("choose one with --asset"));
   EXPECT_EQ(read(table, {.asset = "q"}), "time,a,b\n1970-01-01T00:00:01Z,3,4\n");
 }
 
-TEST_F(Logs, InfluxSeriesAreNamedByAllTheirTags) {
+TEST_F(HistoryFiles, InfluxSeriesAreNamedByAllTheirTags) {
   EXPECT_EQ(read("#group,false,false,false,false,true,true\n#default,_result,,,,,\n,result,table,_time,_"
                  "value,_field,room\n"
                  ",,0,2026-03-25T13:00:00Z,1,co,A\n,,1,2026-03-25T13:00:00Z,2,co,B\n"),
             "time,co.A,co.B\n2026-03-25T13:00:00Z,1,2\n");
 }
 
-TEST_F(Logs, SeveralFilesAreSuccessivePeriodsOrOneATag) {
+TEST_F(HistoryFiles, SeveralFilesAreSuccessivePeriodsOrOneATag) {
   write("late.csv", "time, B ,A\n2026-03-25 13:00:01,4,1234.5\n");
   write("early.csv", "time,a,b\n2026-03-25 13:00:00,1.5,-2\n");
   write("both.csv", kTwoRows);
@@ -193,7 +193,7 @@ TEST_F(Logs, SeveralFilesAreSuccessivePeriodsOrOneATag) {
   EXPECT_EQ(convert_files({"a.csv", "b.csv"}), kTwoRows);
 }
 
-TEST_F(Logs, CompressedFilesAreReadAndDamagedOnesRefused) {
+TEST_F(HistoryFiles, CompressedFilesAreReadAndDamagedOnesRefused) {
   const std::string table = to_csv(simulate(1, 2000));
   write("log.csv", table);
   for (const std::string packer : {"gzip", "zstd", "xz"}) {
@@ -205,7 +205,7 @@ TEST_F(Logs, CompressedFilesAreReadAndDamagedOnesRefused) {
   }
 }
 
-TEST_F(Logs, TextIsDecodedFromUtf16AndCodePages) {
+TEST_F(HistoryFiles, TextIsDecodedFromUtf16AndCodePages) {
   const std::string expected = "time,T °C\n1970-01-01T00:00:01Z,2\n";
   std::string utf16 = "\xff\xfe";
   for (const char byte :
@@ -220,7 +220,7 @@ TEST_F(Logs, TextIsDecodedFromUtf16AndCodePages) {
   EXPECT_THAT(read("time,\xd2\n1,2\n", {.encoding = "windows-1251"}), HasSubstr("time,Т\n"));
 }
 
-TEST_F(Logs, WhatCannotBeReadIsNamedWithItsPlace) {
+TEST_F(HistoryFiles, WhatCannotBeReadIsNamedWithItsPlace) {
   const std::string broken = std::string(kTwoRows) + "yesterday,1,2\n2026-03-25T13:00:03Z,1,2\n";
   EXPECT_THAT(read(broken), HasSubstr("log.csv, line 4, column 1: \"yesterday\" is not a time"));
   EXPECT_THAT(read(broken, {.skip_bad_lines = true}), HasSubstr("13:00:03Z,1,2"));
@@ -241,18 +241,18 @@ TEST_F(Logs, WhatCannotBeReadIsNamedWithItsPlace) {
   EXPECT_THAT(convert_files({"absent.csv"}), HasSubstr("cannot open absent.csv"));
 }
 
-TEST_F(Logs, ALastLineCutShortIsSkippedAndReported) {
+TEST_F(HistoryFiles, ALastLineCutShortIsSkippedAndReported) {
   EXPECT_EQ(read(std::string(kTwoRows) + "2026-03-25T13:00:02Z,12"), kTwoRows);
   EXPECT_THAT(read_notes(), HasSubstr("cut short"));
 }
 
-TEST_F(Logs, NamesStayTextInASpreadsheetAndReadBackTheSame) {
+TEST_F(HistoryFiles, NamesStayTextInASpreadsheetAndReadBackTheSame) {
   const std::string converted = read("time,=1+1,\"a,\"\"b\"\"\"\n1,2,3\n");
   EXPECT_THAT(converted, testing::StartsWith("time,'=1+1,\"a,\"\"b\"\"\"\n"));
   EXPECT_EQ(read(converted), converted);
 }
 
-TEST_F(Logs, JsonLinesOfSeveralAssetsNeedAChoice) {
+TEST_F(HistoryFiles, JsonLinesOfSeveralAssetsNeedAChoice) {
   const std::string_view lines = R"({"asset":"p","time":1,"values":{"a":1}}
 {"asset":"q","time":1,"values":{"a":2}})";
   EXPECT_THAT(read(lines), HasSubstr("p and q; choose one with --asset"));

@@ -25,7 +25,7 @@ class Pages : public PlantFixture {
     daemon.push(messages);
   }
 
-  static void expect_sound(const Browser& browser) {
+  static void expect_no_errors(const Browser& browser) {
     EXPECT_EQ(browser.evaluate("document.images.length"), 0);
     EXPECT_THAT(browser.errors(), testing::IsEmpty());
   }
@@ -52,7 +52,7 @@ TEST_F(Pages, AFaultAppearsInTheConsoleAndItsVerdictReachesTheAuditLog) {
   browser.click("//a[contains(@class, 'tile')]");
   EXPECT_TRUE(browser.shows("faulty") && browser.shows("Model in service") &&
               has_charts(browser, 4 + 12 + 1));
-  expect_sound(browser);
+  expect_no_errors(browser);
 
   browser.click("//a[contains(@class, 'alert-row')]");
   browser.click("//button[.='Record verdict']");
@@ -67,7 +67,7 @@ TEST_F(Pages, AFaultAppearsInTheConsoleAndItsVerdictReachesTheAuditLog) {
   browser.type("token", read_secret("state/api-token"));
   browser.click("//dialog//button[.='Record verdict']");
   ASSERT_TRUE(browser.shows("sensor fault, says Ana") && browser.shows("<b>Loose</b> terminal"));
-  expect_sound(browser);
+  expect_no_errors(browser);
   const std::vector<Json> actions = audit_records("action");
   ASSERT_EQ(actions.size(), 1);
   EXPECT_EQ(actions[0]["verdict"], "sensor_fault");
@@ -81,7 +81,7 @@ TEST_F(Pages, AFaultAppearsInTheConsoleAndItsVerdictReachesTheAuditLog) {
   std::ignore = browser.errors();
   std::ignore = browser.evaluate("location.reload()");
   EXPECT_TRUE(browser.shows("sensor fault, says Ana") && has_charts(browser, 2));
-  expect_sound(browser);
+  expect_no_errors(browser);
 }
 
 TEST_F(Pages, AThousandAssetsAreListedWorstFirstBehindTheirToken) {
@@ -107,7 +107,7 @@ TEST_F(Pages, AThousandAssetsAreListedWorstFirstBehindTheirToken) {
   browser.click("//a[contains(@class, 'alert-row')]");
   browser.click("//h1/a");
   EXPECT_TRUE(browser.shows("Sensors, worst first"));
-  expect_sound(browser);
+  expect_no_errors(browser);
 }
 
 TEST_F(Pages, AReportOpensByItself) {
@@ -124,7 +124,7 @@ TEST_F(Pages, AReportOpensByItself) {
   browser.click("//summary[contains(., 'Trends of all')]");
   EXPECT_TRUE(browser.contains("document.querySelectorAll('.plot canvas').length >= 2 * (3 + 6 + 12 + 2)"));
   EXPECT_EQ(browser.evaluate("performance.getEntriesByType('resource').length"), 0);
-  expect_sound(browser);
+  expect_no_errors(browser);
 
   // A report on a history file with no times and no alerts.
   std::string rows;
@@ -136,7 +136,7 @@ TEST_F(Pages, AReportOpensByItself) {
   succeed("replay bare.csv --model bare.json --report bare.html");
   browser.open("file://" + std::filesystem::absolute("bare.html").string());
   EXPECT_TRUE(browser.shows("row 1 to row 300") && has_charts(browser, 4));
-  expect_sound(browser);
+  expect_no_errors(browser);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // The client for the daemon's HTTP API.
 
-const PATIENCE_MS = 6000;
+const TIMEOUT_MS = 6000;
 
 class NoContact extends Error {}
 
@@ -24,7 +24,7 @@ const operator = {
 async function call(path, request, token) {
   /** @type {Record<string, string>} */
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
-  const signal = AbortSignal.timeout(request.body ? 10 * PATIENCE_MS : PATIENCE_MS);
+  const signal = AbortSignal.timeout(request.body ? 10 * TIMEOUT_MS : TIMEOUT_MS);
   const lost = () => { throw new NoContact(); };
   const answer = await fetch(path, { ...request, headers, signal }).catch(lost);
   const body = await answer.json().catch(lost);

@@ -16,9 +16,9 @@ function viewOfAddress() {
 }
 
 function startConsole() {
-  const [banner, toast, heard, main] = [el('div', 'banner'), el('div', 'toast'), el('span', 'heard'), el('main', '')];
+  const [banner, toast, updated, main] = [el('div', 'banner'), el('div', 'toast'), el('span', 'updated'), el('main', '')];
   banner.setAttribute('role', 'alert');
-  fill(document.body, el('nav', '', link('#', 'brand', 'eigenwatch'), link('#', '', 'Assets'), link('#alerts', '', 'Alerts'), heard), banner, main, toast);
+  fill(document.body, el('nav', '', link('#', 'brand', 'eigenwatch'), link('#', '', 'Assets'), link('#alerts', '', 'Alerts'), updated), banner, main, toast);
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   /** @type {View} */
   let view;
@@ -54,7 +54,7 @@ function startConsole() {
     if (own !== turn) return;
     fillIfChanged(banner, trouble[0] ?? '', () => trouble);
     document.body.classList.toggle('stale', isStale);
-    heard.textContent = lastAnswer ? `${formatTime(lastAnswer)} ${zone}` : '';
+    updated.textContent = lastAnswer ? `${formatTime(lastAnswer)} ${zone}` : '';
     timer = setTimeout(refresh, REFRESH_MS);
   };
 

@@ -29,7 +29,7 @@ function modelsPanel(name) {
     fill(lines, ...candidateLines(asset));
     const state = JSON.stringify([asset.model, asset.candidate?.model]);
     if (state === shown || !asset.model) return;
-    /** @type {{ in_service: Portrait | null, candidate: Portrait | null }} */
+    /** @type {{ in_service: ModelSummary | null, candidate: ModelSummary | null }} */
     const models = await read('models', about);
     shown = state;
     fill(servedButtons, asset.can_roll_back && actionButton('Roll back', 'The previous model goes back into service.', { action: 'rollback', ...about }));

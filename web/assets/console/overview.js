@@ -29,7 +29,7 @@ function tileLine(asset) {
 }
 
 /** @param {AssetStatus[]} assets */
-function census(assets) {
+function conditionCounts(assets) {
   /** @type {Map<string, number>} */
   const counts = new Map();
   for (const { condition } of assets) counts.set(condition, (counts.get(condition) ?? 0) + 1);
@@ -37,7 +37,7 @@ function census(assets) {
 }
 
 /** @param {Fleet} fleet @param {number} owned */
-function shareLine(fleet, owned) {
+function fleetLine(fleet, owned) {
   const others = fleet.daemons.filter((name) => name !== fleet.daemon);
   return `This daemon, ${fleet.daemon}, holds ${formatCount(owned)} of the fleet's ${countOf(owned + Object.keys(fleet.elsewhere).length, 'asset')}, and shows only those. `
     + (others.length > 0 ? `The other daemons are ${others.join(', ')}.` : 'No other daemon is present.');
@@ -45,8 +45,8 @@ function shareLine(fleet, owned) {
 
 /** @returns {View} */
 function overviewView() {
-  const [headline, counts, pressing, grid, more] = [el('h1', ''), el('div', 'census'), el('div', ''), el('div', 'tiles'), el('p', '')];
-  const share = el('p', 'quiet');
+  const [headline, counts, urgent, grid, more] = [el('h1', ''), el('div', 'counts'), el('div', ''), el('div', 'tiles'), el('p', '')];
+  const fleetNote = el('p', 'quiet');
   const filter = Object.assign(el('input', 'filter'), { type: 'search', placeholder: 'Find an asset', ariaLabel: 'Find an asset' });
   /** @type {Map<string, HTMLElement>} */
   const tiles = new Map();
@@ -78,22 +78,22 @@ function overviewView() {
   };
   filter.addEventListener('input', showTiles);
 
-  return { node: el('div', '', el('div', 'title', headline, counts, filter), share, pressing, grid, more), title: 'Assets', async refresh() {
+  return { node: el('div', '', el('div', 'title', headline, counts, filter), fleetNote, urgent, grid, more), title: 'Assets', async refresh() {
     /** @type {{ assets: AssetStatus[], input_alerts: AlertRecord[], fleet: Fleet | null }} */
     const all = await read('assets');
     const byName = new Intl.Collator('en', { numeric: true });
     assets = all.assets.sort((a, b) => b.urgency - a.urgency || byName.compare(a.asset, b.asset));
-    const standing = [...all.input_alerts, ...assets.flatMap((asset) => asset.alerts)];
-    const unanswered = standing.filter((alert) => NEEDS_ATTENTION.includes(alert.condition ?? ''));
+    const open = [...all.input_alerts, ...assets.flatMap((asset) => asset.alerts)];
+    const unanswered = open.filter((alert) => NEEDS_ATTENTION.includes(alert.condition ?? ''));
     headline.textContent = unanswered.length > 0 ? `${countOf(unanswered.length, 'alert')} to answer`
-      : standing.length > 0 ? `${countOf(standing.length, 'alert')} open, all answered` : 'No alerts';
-    fill(counts, ...census(assets));
+      : open.length > 0 ? `${countOf(open.length, 'alert')} open, all answered` : 'No alerts';
+    fill(counts, ...conditionCounts(assets));
     elsewhere = all.fleet?.elsewhere ?? {};
-    share.hidden = !all.fleet;
-    share.textContent = all.fleet ? shareLine(all.fleet, assets.length) : '';
+    fleetNote.hidden = !all.fleet;
+    fleetNote.textContent = all.fleet ? fleetLine(all.fleet, assets.length) : '';
     // An input's alert has no tile, so it is listed even once it has been answered.
     const listed = [...new Set([...all.input_alerts, ...unanswered])];
-    fillIfChanged(pressing, listed, () => [
+    fillIfChanged(urgent, listed, () => [
       ...listed.slice(0, ALERTS_AT_FIRST).map((alert) => alertRow(alert)),
       listed.length > ALERTS_AT_FIRST && link('#alerts', 'quiet', `and ${formatCount(listed.length - ALERTS_AT_FIRST)} more`)]);
     showTiles();

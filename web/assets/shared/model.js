@@ -10,7 +10,7 @@ function loadingBar(loading, largest) {
   return Object.assign(el('span', 'loading', bar), { title: String(loading) });
 }
 
-/** @param {Portrait} model */
+/** @param {ModelSummary} model */
 function loadingTable(model) {
   const largest = Math.max(...model.loadings.map((column) => Math.max(...column.map(Math.abs))));
   const weight = (/** @type {number} */ i) => Math.max(...model.loadings.map((column) => Math.abs(column[i])));
@@ -22,7 +22,7 @@ function loadingTable(model) {
     order.length > LOADINGS_SHOWN && el('p', 'quiet', `These are the ${LOADINGS_SHOWN} sensors with the largest loadings, of ${order.length}.`));
 }
 
-/** Fills `node`, which must be in the page. @param {HTMLElement} node @param {Portrait} model */
+/** Fills `node`, which must be in the page. @param {HTMLElement} node @param {ModelSummary} model */
 function showModel(node, model) {
   const period = model.from && model.to ? `, ${formatTime(model.from)} to ${formatTime(model.to)}` : '';
   const scree = new BarChart('Share of variance by component; the dark ones are retained');

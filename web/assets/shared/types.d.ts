@@ -18,7 +18,7 @@ interface Trend extends Onset {
   t2: Value[]; spe: Value[]; t2_limit: Value[]; spe_limit: Value[]; components: [Value, Value][]; ellipse: [number, number];
 }
 
-interface Portrait {
+interface ModelSummary {
   model: string; provisional: boolean; rows: number; modes: number; components: number; explained: number;
   false_alarm_rate: number; period_seconds: number; from: string | null; to: string | null; sources: string[];
   notes: string[]; variance_shares: number[]; loadings: number[][];
@@ -45,7 +45,7 @@ interface ReportData {
             detected: number; normal: number; false_alarms: number } | null;
   load: { days: [string, number][]; covered_days: number; busiest: number; floods: number; stale: number } | null;
   health: { alerts: number; faulty: number; missing: number }[];
-  model: Portrait; trend: Trend; alerts: AlertRecord[]; onsets: Record<string, string>;
+  model: ModelSummary; trend: Trend; alerts: AlertRecord[]; onsets: Record<string, string>;
 }
 
 interface Span { from: number; to: number; tone: string }
