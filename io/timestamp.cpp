@@ -12,10 +12,6 @@ namespace {
 
 using namespace std::chrono;
 
-// Nanoseconds since 1970 in 64 bits reach a little further than these.
-constexpr int kFirstYear = 1690;
-constexpr int kLastYear = 2248;
-
 // The forms differ by field and separator in too many ways for a list of format strings, so stamps are
 // read field by field.
 class Scanner {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -10,6 +11,17 @@
 
 // Parses times and durations, in the many forms that people and programs write them.
 namespace eigenwatch {
+
+// The years that can be parsed. Nanoseconds since 1970 in 64 bits reach a little further than these.
+constexpr int kFirstYear = 1690;
+constexpr int kLastYear = 2248;
+
+// The nearest time that parse_time() can read back.
+constexpr Time clamp_to_parsable(Time time) {
+  using std::chrono::sys_days, std::chrono::year;
+  return std::clamp<Time>(time, sys_days(year(kFirstYear) / 1 / 1),
+                          sys_days(year(kLastYear + 1) / 1 / 1) - Duration(1));
+}
 
 enum class DateOrder { kDmy, kMdy, kYmd };
 template <>

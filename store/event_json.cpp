@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/text.h"
+#include "io/timestamp.h"
 #include "store/event_fields.h"
 #include "store/model_file.h"
 
@@ -45,8 +46,8 @@ PublishedEvent to_published(const Event& event) {
   PublishedEvent result{.change = event.change,
                         .id = event.id,
                         .asset = event.asset,
-                        .time = event.time,
-                        .onset = event.onset,
+                        .time = clamp_to_parsable(event.time),
+                        .onset = clamp_to_parsable(event.onset),
                         .cause = event.cause,
                         .severity = event.severity,
                         .score = round_to(event.score, 4),

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "store/event_json.h"
 #include "store/unlogged_events.h"
 #include "tests/support/plant_data.h"
 #include "tests/support/workspace.h"
@@ -37,7 +38,7 @@ TEST(AlertRecord, AShelvedAlertComesBackWhenItsTimeIsUpOrItGetsWorse) {
 
 TEST(PublishedEvent, ReadsBackWhateverItsTimesAndFigures) {
   for (const Time time : {Time::min(), Time(), time_of(0) + 1ns, Time::max()}) {
-    PublishedEvent event = event_of(Change::kRaised, Severity::kWarning);
+    Event event;
     event.time = event.onset = time;
     event.suspects = {{"TI-101", Fault::kRange, 1e308}, {"PI-102"}};
     const std::string text = to_text(to_json(event));
