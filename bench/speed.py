@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md and docs/scaling.md.
+"""Prints the tables of docs/performance.md.
 
 usage: speed.py BUILD_FOLDER [PART...]
 A part is a number of sensors, for the comparison with the alternatives, or "commands", "live", "group" or "fleet".

@@ -17,7 +17,8 @@ void verify(const Arguments& arguments) {
   const auto [first, last, has_signatures] = verify_audit(arguments.required("DIR"), keys);
   print(fmt::format("The audit log is intact: {}, ending in hash {}.",
                     count_of(last.seq + 1 - first, "record"), last.hash));
-  if (first > 1) print(fmt::format("Records before record {} were retired by its retention setting.", first));
+  if (first > 1)
+    print(fmt::format("Records before record {} were deleted under the retention setting.", first));
   if (!keys.keys.empty())
     print(
         fmt::format("From record {} on, the audit log is signed with the key.", std::max(first, keys.from)));

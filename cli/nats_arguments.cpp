@@ -2,8 +2,8 @@
 
 namespace eigenwatch::cli {
 
-std::pair<NatsSettings, std::optional<Config>> fleet_at(const std::string& endpoint,
-                                                        const Arguments& arguments) {
+std::pair<NatsSettings, std::optional<Config>> cluster_settings_for(const std::string& endpoint,
+                                                                    const Arguments& arguments) {
   const std::optional<std::string> server = nats_server_in(endpoint);
   if (!server)
     throw UsageError("a fleet's endpoint is like nats://host:4222; credentials come from --config");

@@ -22,8 +22,8 @@ void print_tag_report(const TagReport& tag_report) {
     print(fmt::format(
         R"({} matched no sensor. Map them to sensors with an asset's "tags" or "tag_prefix" in the config.)",
         count_of(unmatched, "tag")));
-  for (const auto& [asset, sensors] : tag_report.unheard)
-    print(printable(fmt::format("{}: nothing came for {}.", asset, list_of(sensors, 20))));
+  for (const auto& [asset, sensors] : tag_report.missing)
+    print(printable(fmt::format("{}: no readings arrived for {}.", asset, list_of(sensors, 20))));
   for (const auto& [reason, count] : tag_report.rejected)
     print(fmt::format("Skipped {}: {}.", count_of(count, "message"), reason));
 }

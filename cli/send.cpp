@@ -77,7 +77,7 @@ std::string feed_of(const std::optional<Config>& config, const std::string& asse
 std::size_t play_to_cluster(const Arguments& arguments, HistoryReader& history, const std::string& asset,
                             std::optional<double> speed, Duration timeout) {
   constexpr std::size_t kBatchBytes = 128 << 10;
-  const auto [settings, config] = fleet_at(arguments.required("--to"), arguments);
+  const auto [settings, config] = cluster_settings_for(arguments.required("--to"), arguments);
   const std::string feed = feed_of(config, asset);
   NatsSender sender(settings, timeout);
   std::string batch;

@@ -29,12 +29,12 @@ void describe(const Json& asset) {
         maintenance["until"].is_null() ? "it is released" : maintenance["until"].get<std::string>()));
   }
   if (const Json candidate = asset.value("candidate", Json()); !candidate.is_null()) {
-    line(
-        fmt::format("  candidate model {}: subspace turned {:.1f}°, largest sensor shift {:.2f} of its "
-                    "limit, limits up to {:.2f} times as wide{}",
-                    candidate["model"].get<std::string>(), candidate["angle"].get<double>(),
-                    candidate["shift"].get<double>(), candidate["widening"].get<double>(),
-                    candidate["new_modes"] == true ? ", with a new operating mode" : ""));
+    line(fmt::format(
+        "  candidate model {}: the relations differ by {:.1f}°, largest sensor shift {:.2f} of its "
+        "limit, limits up to {:.2f} times as wide{}",
+        candidate["model"].get<std::string>(), candidate["angle"].get<double>(),
+        candidate["shift"].get<double>(), candidate["widening"].get<double>(),
+        candidate["new_modes"] == true ? ", with a new operating mode" : ""));
     if (const Json objection = candidate.value("objection", Json()); objection.is_string())
       line("    It will not go into service until someone promotes it: " + objection.get<std::string>());
   }
@@ -52,7 +52,7 @@ void run_status(const Arguments& arguments) {
   if (arguments.flag("--json")) return print(to_text(all, 2));
   if (all["trouble"].is_string()) print("The daemon has a problem: " + all["trouble"].get<std::string>());
   if (const Json& cluster = all["fleet"]; cluster.is_object()) {
-    print(printable(fmt::format("{} holds {} of the {} of the fleet {}, whose daemons are {}.",
+    print(printable(fmt::format("{} owns {} of the {} of the fleet {}, whose daemons are {}.",
                                 cluster["daemon"].get<std::string>(), all["assets"].size(),
                                 count_of(all["assets"].size() + cluster["elsewhere"].size(), "asset"),
                                 cluster["name"].get<std::string>(),

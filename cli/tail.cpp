@@ -98,7 +98,7 @@ class Tail {
 
 // Reads a fleet's events from its JetStream stream, which keeps every record under its own sequence number.
 void tail_cluster(const Arguments& arguments) {
-  const NatsSettings settings = fleet_at(arguments.required("ENDPOINT"), arguments).first;
+  const NatsSettings settings = cluster_settings_for(arguments.required("ENDPOINT"), arguments).first;
   const std::string stream = NatsNames{settings.name}.events_stream();
   NatsClient client(settings);
   Printer printer(arguments);

@@ -1,4 +1,4 @@
-foreach(target log message)
+foreach(target history_file message)
   add_executable(fuzz_${target} ${target}.cpp)
   target_link_libraries(fuzz_${target} PRIVATE eigenwatch::ingest)
   target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)

@@ -33,7 +33,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     std::string recorded;
     encoder.encode(routed.batch.readings(entry), recorded);
     const Message& again = decoder.decode(recorded, "");
-    if (again.reports.size() != 1 || again.reports[0].time != entry.time) __builtin_trap();
+    if (again.groups.size() != 1 || again.groups[0].time != entry.time) __builtin_trap();
   }
   aligner.finish();
   return 0;

@@ -17,12 +17,12 @@ namespace {
 const bool kUnderSystemd = std::getenv("JOURNAL_STREAM") != nullptr;
 
 // A reader of standard error that is slow must not hold up the alerts, so lines are queued, or dropped.
-struct Journal {
+struct AsyncLog {
   std::shared_ptr<spdlog::async_logger> logger;  // first, so that it outlives the queue's thread
   std::shared_ptr<spdlog::details::thread_pool> queue =
       std::make_shared<spdlog::details::thread_pool>(4096, 1);
 
-  Journal() {
+  AsyncLog() {
     logger = std::make_shared<spdlog::async_logger>("eigenwatch",
                                                     std::make_shared<spdlog::sinks::stderr_sink_mt>(), queue,
                                                     spdlog::async_overflow_policy::overrun_oldest);
@@ -30,13 +30,13 @@ struct Journal {
   }
 };
 
-const Journal& journal() {
-  static const Journal instance;
+const AsyncLog& async_log() {
+  static const AsyncLog instance;
   return instance;
 }
 
 void write(spdlog::level::level_enum level, const char* priority, std::string_view message) {
-  journal().logger->log(level, (kUnderSystemd ? priority : "") + printable(message));
+  async_log().logger->log(level, (kUnderSystemd ? priority : "") + printable(message));
 }
 
 }  // namespace
@@ -49,10 +49,10 @@ std::size_t take_dropped_line_count() {
   static std::mutex mutex;
   static std::size_t taken = 0;
   const std::scoped_lock lock(mutex);
-  const std::size_t dropped = journal().queue->overrun_counter();
+  const std::size_t dropped = async_log().queue->overrun_counter();
   return dropped - std::exchange(taken, dropped);
 }
 
-void log_only_errors() { journal().logger->set_level(spdlog::level::err); }
+void log_only_errors() { async_log().logger->set_level(spdlog::level::err); }
 
 }  // namespace eigenwatch

@@ -5,7 +5,7 @@
 
 namespace eigenwatch {
 
-void Claims::note(const std::vector<Event>& events) {
+void OpenAlerts::note(const std::vector<Event>& events) {
   for (const Event& event : events) {
     const bool is_on_sensor =
         !event.suspects.empty() && (event.cause == Cause::kSensor || event.cause == Cause::kData);
@@ -21,43 +21,43 @@ void Claims::note(const std::vector<Event>& events) {
   }
 }
 
-void Claims::keep_only(const Claims& now) {
+void OpenAlerts::keep_only(const OpenAlerts& now) {
   std::erase_if(by_id_, [&](const auto& entry) { return !now.by_id_.contains(entry.first); });
 }
 
-bool Claims::cover(const Claim& claim) const {
+bool OpenAlerts::cover(const OpenAlert& open_alert) const {
   return std::ranges::any_of(by_id_, [&](const auto& entry) {
-    return entry.second.sensor == claim.sensor && entry.second.severity >= claim.severity;
+    return entry.second.sensor == open_alert.sensor && entry.second.severity >= open_alert.severity;
   });
 }
 
-bool Claims::has_alarm() const {
+bool OpenAlerts::has_alarm() const {
   return std::ranges::any_of(by_id_,
                              [](const auto& entry) { return entry.second.severity > Severity::kAdvisory; });
 }
 
 void Backtest::check_named(std::size_t fault, const std::string& sensor, const Control& control) {
-  for (const auto& [id, claim] : claims_.by_id()) {
-    if (claim.sensor == sensor && !control.claims.cover(claim)) named[fault] = true;
+  for (const auto& [id, open_alert] : open_alerts_.by_id()) {
+    if (open_alert.sensor == sensor && !control.open_alerts.cover(open_alert)) named[fault] = true;
   }
 }
 
 // Returns whether an alert that the fault caused is open. Even a harmless change to the readings moves other
 // alerts by a few samples, so an alert does not count if the baseline has it too, or raises it soon after.
-bool Backtest::credit(const Claims& baseline, Time time, Episode& episode) {
+bool Backtest::credit(const OpenAlerts& baseline, Time time, Episode& episode) {
   constexpr std::uint64_t kSoon = 100;
   bool has_caused = false;
-  for (const auto& [id, claim] : claims_.by_id()) {
+  for (const auto& [id, open_alert] : open_alerts_.by_id()) {
     Detection& detection = detections_
-                               .try_emplace({id, claim.sensor, claim.severity},
+                               .try_emplace({id, open_alert.sensor, open_alert.severity},
                                             Detection{episode.samples, elapsed(episode.from, time), true})
                                .first->second;
-    const bool is_shared = baseline.cover(claim);
+    const bool is_shared = baseline.cover(open_alert);
     if (is_shared && episode.samples - detection.delay < kSoon) detection.is_caused = false;
     has_caused |= detection.is_caused && !is_shared;
   }
   episode.delay.reset();
-  for (const auto& [claim, detection] : detections_) {
+  for (const auto& [open_alert, detection] : detections_) {
     if (detection.is_caused && (!episode.delay || detection.delay < *episode.delay))
       std::tie(episode.delay, episode.delay_time) = std::tie(detection.delay, detection.delay_time);
   }
@@ -80,9 +80,9 @@ void Backtest::add(Time time, Duration period, const Assessment& assessment, con
   }
 
   const bool begins = !is_missing(label) && label != 0 && !in_episode_;
-  if (begins) before_ = claims_;
-  if (!events.empty()) claims_.note(events);
-  under_alarm += assessment.alert && claims_.has_alarm() ? 1 : 0;
+  if (begins) before_ = open_alerts_;
+  if (!events.empty()) open_alerts_.note(events);
+  under_alarm += assessment.alert && open_alerts_.has_alarm() ? 1 : 0;
   if (is_missing(label)) return;
   if (label == 0) {
     was_anomalous_ = assessment.anomalous;
@@ -99,9 +99,9 @@ void Backtest::add(Time time, Duration period, const Assessment& assessment, con
     detections_.clear();
   }
   Episode& episode = episodes.back();
-  before_.keep_only(claims_);
+  before_.keep_only(open_alerts_);
   const bool has_caused =
-      !claims_.empty() && credit(control != nullptr ? control->claims : before_, time, episode);
+      !open_alerts_.empty() && credit(control != nullptr ? control->open_alerts : before_, time, episode);
   const bool is_anomalous_anyway =
       control != nullptr ? control->anomalous : was_anomalous_ && !before_.empty();
   faulty_detected += assessment.anomalous && (has_caused || !is_anomalous_anyway) ? 1 : 0;

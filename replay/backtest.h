@@ -13,9 +13,9 @@
 namespace eigenwatch {
 
 // The open alerts of a replay, each with its suspect and severity, rebuilt from the events.
-class Claims {
+class OpenAlerts {
  public:
-  struct Claim {
+  struct OpenAlert {
     std::string sensor;  // the first suspect of an alert on a sensor or its data
     Severity severity = Severity::kAdvisory;
   };
@@ -23,17 +23,17 @@ class Claims {
   void note(const std::vector<Event>& events);
 
   // Forgets the alerts that are no longer open in `now`.
-  void keep_only(const Claims& now);
+  void keep_only(const OpenAlerts& now);
 
   // Whether one of these alerts names the same sensor as `claim`, at the same severity or higher.
-  [[nodiscard]] bool cover(const Claim& claim) const;
+  [[nodiscard]] bool cover(const OpenAlert& open_alert) const;
 
-  [[nodiscard]] const std::map<std::string, Claim>& by_id() const { return by_id_; }
+  [[nodiscard]] const std::map<std::string, OpenAlert>& by_id() const { return by_id_; }
   [[nodiscard]] bool has_alarm() const;
   [[nodiscard]] bool empty() const { return by_id_.empty(); }
 
  private:
-  std::map<std::string, Claim> by_id_;
+  std::map<std::string, OpenAlert> by_id_;
 };
 
 // The statistics of a replay, compared with labelled or injected faults if there are any. A fault counts as
@@ -51,7 +51,7 @@ struct Backtest {
 
   // The same sample in a replay without the injected faults.
   struct Control {
-    const Claims& claims;
+    const OpenAlerts& open_alerts;
     bool anomalous = false;
   };
 
@@ -89,13 +89,13 @@ struct Backtest {
     bool is_caused = false;
   };
 
-  bool credit(const Claims& baseline, Time time, Episode& episode);
+  bool credit(const OpenAlerts& baseline, Time time, Episode& episode);
 
   std::map<std::tuple<std::string, std::string, Severity>, Detection> detections_;  // in the present episode
   std::optional<Time> last_time_;
   bool in_episode_ = false;
-  Claims claims_;
-  Claims before_;               // the alerts that were open before the episode
+  OpenAlerts open_alerts_;
+  OpenAlerts before_;           // the alerts that were open before the episode
   bool was_anomalous_ = false;  // of the last sample before the episode
 };
 

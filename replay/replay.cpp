@@ -127,7 +127,7 @@ class ReplayJob {
   SampleTables tables_;
   Injection injection_;
   std::optional<Monitor> control_;
-  Claims control_alerts_;
+  OpenAlerts control_alerts_;
   std::optional<ReplayReport> report_;
   Backtest backtest_;
 };

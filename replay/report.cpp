@@ -59,7 +59,7 @@ ReplayReport::ReplayReport(std::string asset, std::shared_ptr<const PreparedMode
 
 void ReplayReport::close(const Open& alert, Time end) {
   stale_ += elapsed(alert.raised, end) > kStale ? 1 : 0;
-  if (alert.accused) ++sensors_[*alert.accused].alerts;
+  if (alert.suspect) ++sensors_[*alert.suspect].alerts;
 }
 
 void ReplayReport::note(const Event& event) {
@@ -78,9 +78,9 @@ void ReplayReport::note(const Event& event) {
     onsets_.note(event);
   }
   if (event.change == Change::kCleared) return close(open_.extract(event.id).mapped(), event.time);
-  const bool accuses =
+  const bool names_sensor =
       !event.suspects.empty() && (event.cause == Cause::kSensor || event.cause == Cause::kData);
-  alert.accused = accuses ? model_->model->find_sensor(event.suspects.front().sensor) : std::nullopt;
+  alert.suspect = names_sensor ? model_->model->find_sensor(event.suspects.front().sensor) : std::nullopt;
 }
 
 void ReplayReport::take_onset(const AlertTrendScheduler::Subject& subject) {
@@ -143,7 +143,7 @@ std::string ReplayReport::page(const Backtest& backtest, const std::vector<std::
             {"timed", timed_},
             {"from", format_time(first_.value_or(last_))},
             {"to", format_time(last_)},
-            {"account", read_notes},
+            {"read_notes", read_notes},
             {"samples", backtest.samples},
             {"anomalous", backtest.anomalous},
             {"idle", backtest.idle},

@@ -19,7 +19,7 @@ class ReplayReport {
   // Call with each sample, while the monitor still holds its events.
   void observe(const Sample& sample, const Assessment& assessment, Monitor& monitor);
 
-  // `account` tells what was read. The page is under 10 MB.
+  // `read_notes` describe what was read. The page is under 10 MB.
   std::string page(const Backtest& backtest, const std::vector<std::string>& read_notes);
 
  private:
@@ -31,7 +31,7 @@ class ReplayReport {
   struct Open {
     Time raised;
     std::optional<std::size_t> listed;  // its place among the alert records
-    std::optional<std::size_t> accused;
+    std::optional<std::size_t> suspect;
   };
 
   void note(const Event& event);

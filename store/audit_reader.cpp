@@ -43,7 +43,7 @@ Path audit_folder(const Path& folder) {
 void read_audit(const Path& folder,
                 const std::function<void(const Path&, std::uint64_t, std::string_view)>& each) {
   const std::vector<Path> files = numbered_files(audit_folder(folder));
-  if (files.empty()) throw Error("{} holds no audit log", folder.string());
+  if (files.empty()) throw Error("{} contains no audit log", folder.string());
   for (const Path& file : files) {
     std::ifstream stream(file);
     std::string line;

@@ -10,7 +10,7 @@ namespace eigenwatch {
 // All take the audit folder, or the state folder that holds it. They may run beside the daemon.
 Path audit_folder(const Path& folder);
 
-// Calls `each` with every whole line, oldest first, sound or not.
+// Calls `each` with every whole line, oldest first, valid or not.
 void read_audit(
     const Path& folder,
     const std::function<void(const Path& file, std::uint64_t line_number, std::string_view line)>& each);

@@ -23,7 +23,7 @@ class Verifier {
       result_.last = before_first_ = record.previous;
     }
     if (record.previous.seq != result_.last.seq)
-      return fmt::format("record {} stands here, so records were removed or reordered", record.link.seq);
+      return fmt::format("found record {} instead, so records were removed or reordered", record.link.seq);
     if (record.previous != result_.last)
       return "it does not follow from the record before, which was replaced";
     if (record.link.seq >= keys_.from && !is_signed(record)) {

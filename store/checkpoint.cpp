@@ -15,7 +15,7 @@ void describe(auto& field, RunningGate& gate) {
 void describe(auto& field, ModeTracker::State& mode) {
   field("current", mode.current);
   field("lead", mode.lead);
-  field("excused", mode.excused);
+  field("excused", mode.transition_samples);
   field("settled", mode.settled);
   field("arriving", mode.arriving);
 }
@@ -59,7 +59,7 @@ void describe(auto& field, TimingAlerts::State& state) {
   field("last_time", state.last_time);
   field("last_step_ns", state.last_step);
   field("slow_steps", state.slow_steps);
-  field("gap_excused", state.is_gap_excused);
+  field("gap_excused", state.is_silence_suppressed);
 }
 
 void describe(auto& field, NoiseChart::State& state) {
@@ -154,7 +154,7 @@ void describe(auto& field, Aligner::PendingReadings& readings) {
 void describe(auto& field, Aligner::State& state) {
   field("tags", state.tags);
   field("last", Packed{state.last});
-  field("all_heard", state.all_heard);
+  field("all_heard", state.last_complete);
   field("awaited", state.awaited);
   field("newest", state.newest);
   field("opened", state.opened);
@@ -260,7 +260,7 @@ void describe(auto& field, Checkpoint::Adapting& adapting) {
 void describe(auto& field, Checkpoint::Learning& learning) {
   field("terms", learning.terms);
   field("held", learning.deferred);
-  field("unheard", Packed{learning.unheard});
+  field("unheard", Packed{learning.not_reported});
   field("period_ns", learning.period);
   field("aligner", learning.aligner);
   field("gathered", learning.gathered);

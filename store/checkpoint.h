@@ -38,8 +38,8 @@ struct Checkpoint {
   struct Learning {
     std::string terms;  // see LearnSettings
     std::vector<Aligner::PendingReadings>
-        deferred;                       // readings that wait: the first few, and those past the window
-    std::vector<std::uint8_t> unheard;  // for each slot; empty until the first few have come
+        deferred;                            // readings that wait: the first few, and those past the window
+    std::vector<std::uint8_t> not_reported;  // for each slot; empty until the first few have come
     Duration period{};
     Aligner::State aligner;
     TrainerState gathered;

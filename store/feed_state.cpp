@@ -17,10 +17,10 @@ void foreign(auto& field, std::string_view key, Member& member, Member (*member_
 }
 
 void describe(auto& field, LeaseRecord& lease_record) {
-  field("holder", lease_record.holder);
+  field("holder", lease_record.owner);
   field("stamp", lease_record.stamp);
-  field("sequence", lease_record.place.sequence);
-  field("stored", lease_record.place.stored);
+  field("sequence", lease_record.position.sequence);
+  field("stored", lease_record.position.stored);
   field("state", lease_record.state);
   field("parts", lease_record.parts);
 }

@@ -6,7 +6,7 @@
 #include "store/checkpoint.h"
 #include "store/model_store.h"
 
-// What a fleet keeps of one feed, as docs/formats.md lays it out.
+// What a cluster stores for one feed. docs/formats.md gives the layout.
 namespace eigenwatch {
 
 constexpr int kClusterFormat = 1;
@@ -17,12 +17,12 @@ struct StreamPosition {
   Time stored;
 };
 
-// The one entry that says who may write for a feed, and which state counts.
+// The one entry that says who may write for a feed, and which stored state is current.
 struct LeaseRecord {
-  std::string holder;  // empty if there is none
-  std::string stamp;   // new with each write
-  StreamPosition place;
-  std::string state;  // the key of its first part, but for the number; empty if there is none
+  std::string owner;  // empty if there is none
+  std::string stamp;  // new with each write
+  StreamPosition position;
+  std::string state;  // the prefix of its parts' keys; empty if there is none
   std::size_t parts = 0;
 };
 
@@ -43,14 +43,14 @@ struct FeedState {
   std::map<std::string, Asset> assets;
   AlertIndex alert_index;
 
-  // The records since the state before. Whoever holds the feed sees to it that they reach the event stream.
+  // The records since the state before. The feed's owner publishes them to the event stream.
   std::string batch;
   std::vector<Json> outbox;
 };
 
 std::string encode_feed_state(const FeedState& state);
 
-// Throws as decode_title does.
+// Throws as decode_lease_record does.
 FeedState decode_feed_state(std::string_view bytes, const std::string& source);
 
 }  // namespace eigenwatch

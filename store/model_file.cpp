@@ -163,12 +163,12 @@ void check_mode(const Mode& mode, Index sensors) {
   require(fits(pca.singular_values) && fits(pca.directions) && pca.components() >= 1 &&
               pca.components() <= pca.rank() && mode.stability.size() == pca.components() &&
               pca.rows > static_cast<double>(pca.components()),
-          "a sound PCA");
+          "a valid PCA");
   const Limits& limits = mode.limits;
-  const auto sound = [&](const ChannelLimits& channel) {
+  const auto valid = [&](const ChannelLimits& channel) {
     return fits(channel.centre) && positive(channel.bound);
   };
-  require(std::ranges::all_of(limits.clip, positive) && std::ranges::all_of(limits.sensor, sound) &&
+  require(std::ranges::all_of(limits.clip, positive) && std::ranges::all_of(limits.sensor, valid) &&
               limits.asset.centre.size() == std::ssize(kAssetChannels) &&
               limits.asset.bound.size() == std::ssize(kAssetChannels) && limits.asset.centre.allFinite() &&
               (limits.asset.bound.array() > 0).all(),
@@ -177,7 +177,7 @@ void check_mode(const Mode& mode, Index sensors) {
   for (const SensorProfile& profile : mode.profiles)
     require(profile.error > 0 && profile.jump > 0 && profile.jitter > 0 && profile.most_jitter > 0 &&
                 profile.memory < 1 && profile.persistence < 1,
-            "a sound profile");
+            "a valid profile");
   for (std::size_t c = 0; c < mode.charts.size(); ++c) {
     const ChartFit& fit = mode.charts[c];
     const auto kind = static_cast<std::size_t>(fit.chart);
@@ -186,7 +186,7 @@ void check_mode(const Mode& mode, Index sensors) {
                       : kind == c && (fit.factor.columns() == 0 || is_whole(fit.factor))) &&
                 fit.block > 0 && fit.block % 2 == 0 && fit.block <= kLongestBlock && positive(fit.spread) &&
                 fit.windows >= 0 && fit.distance > 0,
-            "sound charts, in their order");
+            "valid charts, in their order");
   }
 }
 

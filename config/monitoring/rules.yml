@@ -14,14 +14,14 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "eigenwatch on {{ $labels.instance }} cannot use JetStream. The journal says why."
+          summary: "eigenwatch on {{ $labels.instance }} cannot use JetStream. Its log says why."
 
       - alert: EigenwatchAssetsUnheld
         expr: max by (job) (eigenwatch_fleet_assets) > (sum by (job) (eigenwatch_asset_held) or 0 * max by (job) (eigenwatch_fleet_assets))
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: "No daemon holds some of the fleet's assets. Their readings wait in the stream."
+          summary: "No daemon owns some of the fleet's assets. Their readings wait in the stream."
 
       - alert: EigenwatchAuditFailing
         expr: eigenwatch_audit_degraded == 1 or eigenwatch_audit_wait_seconds > 5
@@ -50,7 +50,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: "More than one message in twenty is skipped. The journal shows the first of each kind."
+          summary: "More than one message in twenty is skipped. The daemon's log shows the first of each kind."
 
       - alert: EigenwatchNotificationsWaiting
         expr: eigenwatch_output_backlog > 0

@@ -9,7 +9,7 @@ namespace eigenwatch {
 
 std::optional<Time> TimingAlerts::check_silence(Duration quiet, Duration limit, SampleNumber now,
                                                 AlertSet& alerts) const {
-  if (quiet <= limit || limit <= Duration::zero() || !state_.last_time || state_.is_gap_excused)
+  if (quiet <= limit || limit <= Duration::zero() || !state_.last_time || state_.is_silence_suppressed)
     return std::nullopt;
   // Input that is always slow is one alert, not a silence after every sample.
   if (state_.slow_steps > 0 && state_.last_step < Duration::max() / 3)
@@ -23,7 +23,7 @@ TimingAlerts::Arrival TimingAlerts::arrive(Time time, Duration period, SampleNum
   const Duration step = state_.last_time ? elapsed(*state_.last_time, time) : period;
   state_.last_time = time;
   state_.last_step = step;
-  state_.is_gap_excused = false;
+  state_.is_silence_suppressed = false;
 
   const bool is_slow = period > Duration::zero() && step - period > period * 3 / 4;
   state_.slow_steps =

@@ -14,7 +14,7 @@ class TimingAlerts {
     std::optional<Time> last_time;
     Duration last_step{};
     std::int64_t slow_steps = 0;
-    bool is_gap_excused = false;  // the present silence is reported elsewhere
+    bool is_silence_suppressed = false;  // the present silence is reported elsewhere
   };
 
   // How a sample's time relates to the previous sample's.
@@ -30,7 +30,7 @@ class TimingAlerts {
 
   Arrival arrive(Time time, Duration period, SampleNumber now, AlertSet& alerts);
 
-  void suppress_silence(bool is_suppressed) { state_.is_gap_excused = is_suppressed; }
+  void suppress_silence(bool is_suppressed) { state_.is_silence_suppressed = is_suppressed; }
 
   [[nodiscard]] const State& state() const { return state_; }
   void restore(const State& saved) { state_ = saved; }

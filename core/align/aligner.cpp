@@ -130,7 +130,7 @@ void Aligner::accept_pending() {
   flush();
   state_.pending_times = 0;
   state_.newest = state_.opened = state_.emitted = std::nullopt;
-  state_.all_heard = std::min(state_.all_heard, std::optional(state_.pending.front().time));
+  state_.last_complete = std::min(state_.last_complete, std::optional(state_.pending.front().time));
   for (Tag& tag : state_.tags) tag.last_time = std::min(tag.last_time, state_.pending.front().time);
   for (const PendingReadings& deferred : std::exchange(state_.pending, {}))
     accept({deferred.time, deferred.first, deferred.values});
@@ -196,7 +196,7 @@ void Aligner::accept(const Readings& readings) {
   if (has_all && !joins && !state_.grid) {
     // A complete row needs no merging.
     std::ranges::copy(values, state_.last.begin());
-    state_.all_heard = time;
+    state_.last_complete = time;
     state_.open = state_.sparse = false;
     return deliver(time, values);
   }
@@ -216,7 +216,8 @@ void Aligner::emit(Time time) {
     if (!tag.mentioned) {
       state_.sparse |= options_.optional[i] == 0 && !is_missing(state_.last[i]);
       if (options_.ageless[i] == 0 &&
-          elapsed(std::max(tag.last_time, state_.all_heard.value_or(tag.last_time)), time) > options_.max_age)
+          elapsed(std::max(tag.last_time, state_.last_complete.value_or(tag.last_time)), time) >
+              options_.max_age)
         values_[i] = kNoValue;
     }
     tag.mean = 0;

@@ -68,9 +68,9 @@ class Aligner {
   };
   struct State {
     std::vector<Tag> tags;
-    std::vector<double> last;       // each tag's value
-    std::optional<Time> all_heard;  // when all tags last came together; Tag::last_time omits this
-    std::size_t awaited = 0;        // tags that the open sample still lacks
+    std::vector<double> last;           // each tag's value
+    std::optional<Time> last_complete;  // when all tags last came together; Tag::last_time omits this
+    std::size_t awaited = 0;            // tags that the open sample still lacks
     std::optional<Time> newest;
     std::optional<Time> opened;  // the first reading of the latest sample
     std::optional<Time> emitted;

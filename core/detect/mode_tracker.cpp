@@ -70,14 +70,15 @@ bool ModeTracker::choose(std::span<const double> sample, const SensorSet& exclud
 }
 
 bool ModeTracker::is_changing(float score, bool is_heading) {
-  if (score > 1 && (is_heading || state_.arriving) && state_.excused < modes_->front()->model.transition) {
-    ++state_.excused;
+  if (score > 1 && (is_heading || state_.arriving) &&
+      state_.transition_samples < modes_->front()->model.transition) {
+    ++state_.transition_samples;
     state_.settled = 0;
     return true;
   }
   if (++state_.settled >= tuning::kSettled) state_.arriving = false;
   if (state_.settled >= tuning::kSettled && score <= 1) {
-    state_.excused = 0;
+    state_.transition_samples = 0;
     std::ranges::fill(state_.lead, 0);
   }
   return false;

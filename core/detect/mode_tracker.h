@@ -17,9 +17,9 @@ class ModeTracker {
  public:
   struct State {
     std::size_t current = 0;
-    std::vector<double> lead;  // of each other mode over the current one
-    std::int64_t excused = 0;  // samples that the present change of mode has taken
-    std::int64_t settled = 0;  // samples since the last one that was between modes
+    std::vector<double> lead;             // of each other mode over the current one
+    std::int64_t transition_samples = 0;  // samples that the present change of mode has taken
+    std::int64_t settled = 0;             // samples since the last one that was between modes
     bool arriving = false;
   };
 

@@ -207,7 +207,7 @@ void AssetMonitor::suspend(const std::string& reason, std::vector<Event>& events
   for (Alert& alert : alerts_.all()) alerts_.clear(alert, reason);
   publish(last_time().value_or(Time()), {}, events);
   data_.forget_all();
-  timing_.restore({.last_time = last_time(), .is_gap_excused = timing_.state().is_gap_excused});
+  timing_.restore({.last_time = last_time(), .is_silence_suppressed = timing_.state().is_silence_suppressed});
   faults_.drop_charts();
   restart();
 }

@@ -146,15 +146,15 @@ SensorSet Monitor::missing() const {
 const SensorSet& Monitor::excluded() const { return asset_->alerts().faulty(); }
 
 Learnable Monitor::learnable() const {
-  Learnable result{.accused = excluded()};
+  Learnable result{.suspects = excluded()};
   for (const Alert& alert : asset_->alerts().all()) {
     if (const auto* fault = alert.as<SensorFault>(); fault != nullptr && alert.is_active())
-      result.accused = with(std::move(result.accused), fault->sensor);
+      result.suspects = with(std::move(result.suspects), fault->sensor);
     if (alert.is_active() && !alert.is_on_instruments() && alert.severity > Severity::kAdvisory)
       result.is_normal = false;
   }
   // Too few sensors are left to estimate the others.
-  if (2 * result.accused.size() > prepared_->modes.front()->views.related) result.is_normal = false;
+  if (2 * result.suspects.size() > prepared_->modes.front()->views.related) result.is_normal = false;
   return result;
 }
 

@@ -71,7 +71,7 @@ struct Rebaselining {
 // Which parts of a sample a candidate model may learn from.
 struct Learnable {
   bool is_normal = true;  // false under a warning on the process or on the asset's data
-  SensorSet accused;      // the sensors whose readings must not be learnt
+  SensorSet suspects;     // the sensors whose readings must not be learnt
 };
 
 // Watches one asset, in replay and live alike. The same inputs always give the same events: samples,

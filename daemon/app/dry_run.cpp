@@ -59,7 +59,7 @@ TagReport dry_run(const Config& config, Duration length) {
       const auto was_seen = [&](const std::string& name) { return seen.contains({asset, name}); };
       if (sensor.role != Role::kRetired && !was_seen(sensor.name) &&
           std::ranges::none_of(sensor.aliases, was_seen)) {
-        tag_report.unheard[asset].push_back(sensor.name);
+        tag_report.missing[asset].push_back(sensor.name);
       }
     }
   }

@@ -16,7 +16,7 @@ struct TagReport {
     std::uint64_t readings = 0;
   };
   std::map<std::pair<std::string, std::string>, Tag> tags;  // by asset, empty if none is known, and tag
-  std::map<std::string, std::vector<std::string>> unheard;  // each asset's sensors that never came
+  std::map<std::string, std::vector<std::string>> missing;  // each asset's sensors that never came
   std::map<std::string, std::uint64_t> rejected;            // by reason
 };
 

@@ -23,14 +23,14 @@ std::string accept_as_normal(LiveAsset& asset, const Action& action) {
   const Monitor& monitor = asset.monitor()->monitor();
   const std::size_t samples = action.samples.value_or(kSamplesToAccept);
   const std::optional<std::size_t> sensor = monitor.model().find_sensor(action.sensor);
-  std::vector<std::string> accused;
-  for (const std::size_t i : monitor.learnable().accused) {
-    if (i != sensor) accused.push_back(monitor.model().sensors[i].name);
+  std::vector<std::string> suspects;
+  for (const std::size_t i : monitor.learnable().suspects) {
+    if (i != sensor) suspects.push_back(monitor.model().sensors[i].name);
   }
   asset.accept_as_normal(samples, sensor);
   return fmt::format("The candidate learns the next {} as normal{}. Promote it then.",
                      count_of(samples, "sample"),
-                     accused.empty() ? "" : ", with estimates in place of the accused " + list_of(accused));
+                     suspects.empty() ? "" : ", with estimates in place of the faulty " + list_of(suspects));
 }
 
 std::string begin_rebaseline(LiveAsset& asset, const Action& action) {

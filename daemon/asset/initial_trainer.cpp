@@ -33,7 +33,7 @@ std::size_t InitialTrainer::add(const Readings& readings) {
 void InitialTrainer::end_probing() {
   const SchemaProbe probe = std::exchange(attempt_->probe, {});
   for (std::size_t slot = 0; slot < probe.slots(); ++slot)
-    attempt_->unheard.push_back(probe.has_reported(slot) ? 0 : 1);
+    attempt_->not_reported.push_back(probe.has_reported(slot) ? 0 : 1);
   // Messages that each hold a whole sample need no period to be aligned by.
   attempt_->period =
       settings_.learn->period.value_or(probe.has_whole_samples() ? Duration::zero() : probe.period());
@@ -45,13 +45,14 @@ void InitialTrainer::begin_gathering() {
   const LearnSettings& learn = *settings_.learn;
   Attempt& attempt = *attempt_;
   const std::vector<std::string>& names = slots_.names();
-  if (names.size() < attempt.unheard.size()) throw Error("the saved samples have more sensors than names");
+  if (names.size() < attempt.not_reported.size())
+    throw Error("the saved samples have more sensors than names");
   attempt.trainer = std::make_shared<Trainer>(
-      sensors_named({names.begin(), names.begin() + std::ssize(attempt.unheard)}), learn.options);
+      sensors_named({names.begin(), names.begin() + std::ssize(attempt.not_reported)}), learn.options);
   AlignOptions options = alignment_for(attempt.period, learn.resampling, learn.period.has_value(),
                                        {settings_.max_age, settings_.silence});
-  options.optional = attempt.unheard;
-  attempt.aligner.emplace(attempt.unheard.size(), options, [&attempt](const Sample& sample) {
+  options.optional = attempt.not_reported;
+  attempt.aligner.emplace(attempt.not_reported.size(), options, [&attempt](const Sample& sample) {
     ++attempt.new_samples;
     attempt.trainer->add(sample.time, sample.values);
   });
@@ -59,7 +60,7 @@ void InitialTrainer::begin_gathering() {
 
 // Tags that first appear after the probing are left out.
 void InitialTrainer::gather(const Readings& readings) {
-  const std::size_t width = attempt_->unheard.size();
+  const std::size_t width = attempt_->not_reported.size();
   if (readings.first >= width) return;
   attempt_->aligner->push({readings.time, readings.first,
                            readings.values.first(std::min(readings.values.size(), width - readings.first))});
@@ -112,7 +113,7 @@ void InitialTrainer::apply_settings() {
 std::optional<Checkpoint::Learning> InitialTrainer::save() const {
   if (!attempt_) return std::nullopt;
   Checkpoint::Learning saved{
-      .terms = attempt_->terms, .unheard = attempt_->unheard, .period = attempt_->period};
+      .terms = attempt_->terms, .not_reported = attempt_->not_reported, .period = attempt_->period};
   const Batch& deferred = attempt_->aligner ? attempt_->waiting : attempt_->probe.readings();
   for (const Batch::Entry& entry : deferred.entries) {
     const std::span<const double> values = deferred.readings(entry).values;
@@ -128,9 +129,9 @@ std::optional<Checkpoint::Learning> InitialTrainer::save() const {
 void InitialTrainer::restore(Checkpoint::Learning saved) {
   if (saved.terms != settings_.learn->terms) return;
   attempt_ = std::make_unique<Attempt>(
-      Attempt{.terms = saved.terms, .unheard = std::move(saved.unheard), .period = saved.period});
+      Attempt{.terms = saved.terms, .not_reported = std::move(saved.not_reported), .period = saved.period});
   try {
-    if (!attempt_->unheard.empty()) {
+    if (!attempt_->not_reported.empty()) {
       begin_gathering();
       attempt_->aligner->restore(std::move(saved.aligner));
       attempt_->trainer->restore(std::move(saved.gathered));

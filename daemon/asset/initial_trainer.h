@@ -52,7 +52,7 @@ class InitialTrainer {
   struct Attempt {
     std::string terms;  // see LearnSettings
     SchemaProbe probe;  // until it is complete and the rest is set up
-    std::vector<std::uint8_t> unheard;
+    std::vector<std::uint8_t> not_reported;
     Duration period{};
     std::shared_ptr<Trainer> trainer;  // shared with the fit, which only reads it
     std::optional<Aligner> aligner;

@@ -73,7 +73,7 @@ class Metrics {
   Metrics& operator=(const Metrics&) = delete;
   ~Metrics();
 
-  // Each is a search. The result lasts until its asset is forgotten.
+  // Each call looks the series up. The reference is valid until its asset is removed.
   prometheus::Counter& operator()(CounterId which, const Labels& labels = {});
   prometheus::Gauge& operator()(GaugeId which, const Labels& labels = {});
   prometheus::Counter& rejected(Rejection reason) {
@@ -82,7 +82,7 @@ class Metrics {
 
   prometheus::Histogram& latency();
 
-  // The highest score since the last scrape, which takes it. Negative while there has been none.
+  // The highest score since the last scrape, which resets it. Negative while there has been none.
   std::atomic<float>& peak(const std::string& asset);
 
   // These become the only series of that gauge.

@@ -5,7 +5,8 @@
 // The signals that a long-running command obeys.
 namespace eigenwatch {
 
-// From now on SIGTERM and SIGINT ask for a stop and SIGHUP for a reload, and each rings the result.
+// From now on SIGTERM and SIGINT ask for a stop and SIGHUP for a reload, and each notifies the returned
+// Wakeup.
 const Wakeup& catch_signals();
 
 bool is_stop_requested();

@@ -11,7 +11,7 @@ void notify_ready();
 void notify_reloading();
 void notify_stopping();
 
-// Keeps the watchdog fed and the status line true, for as long as it is called.
+// Pings the watchdog and updates the status line. Call it regularly.
 class SystemdWatchdog {
  public:
   SystemdWatchdog();

@@ -5,10 +5,11 @@
 
 namespace eigenwatch {
 
-// A fleet's streams and buckets. Its calls try until they succeed or it is closed. Thread-safe.
+// The cluster's streams and buckets in JetStream. Its calls retry until they succeed or it is closed.
+// Thread-safe.
 class Broker {
  public:
-  // `take` is given what comes to the inbox.
+  // `take` is called with each message that arrives on the inbox subject.
   Broker(const NatsSettings& settings, std::function<void(NatsMessage)> take);
 
   const NatsNames names;
@@ -27,7 +28,7 @@ class Broker {
     return subject_of_key(names.state_bucket(), key);
   }
 
-  // Bytes of any length go in numbered parts, as a message is limited.
+  // A value of any length is stored in numbered parts, since a message's size is limited.
   struct Parts {
     std::size_t count = 0;
     std::uint64_t first_sequence = 0;

@@ -5,7 +5,7 @@
 namespace eigenwatch {
 namespace {
 
-// Its entry is written last, and counts its parts.
+// A model's own entry is written after its parts, and gives their number.
 std::string key_of_model(const std::string& hash) { return "model." + hash; }
 
 std::string key_of_lineage(const std::string& asset) { return "lineage." + nats_token(asset); }
@@ -29,7 +29,7 @@ bool ClusterModelStore::is_uploaded(const std::string& hash) {
 }
 
 void ClusterModelStore::upload(const Lineage& lineage,
-                               const std::vector<std::shared_ptr<const StoredModel>>& at_hand) {
+                               const std::vector<std::shared_ptr<const StoredModel>>& in_memory) {
   for (const Lineage::Entry& entry : lineage.entries) {
     const std::string& hash = entry.hash;
     if (is_uploaded(hash)) continue;
@@ -37,9 +37,9 @@ void ClusterModelStore::upload(const Lineage& lineage,
     move_or_warn(hash, [&] {
       if (!broker_.get(key).data.empty()) return;
       const auto owned =
-          std::ranges::find(at_hand, hash, [](const auto& stored) { return stored->model->hash; });
+          std::ranges::find(in_memory, hash, [](const auto& stored) { return stored->model->hash; });
       const std::size_t parts =
-          broker_.put_parts(key, owned != at_hand.end() ? (*owned)->text : store_.get(hash).text).count;
+          broker_.put_parts(key, owned != in_memory.end() ? (*owned)->text : store_.get(hash).text).count;
       broker_.retry([&] { broker_.client.store(broker_.subject_of(key), std::to_string(parts)); });
     });
     const std::scoped_lock lock(mutex_);
@@ -69,7 +69,7 @@ ModelStore ClusterModelStore::download(const Lineage& lineage) {
       try {
         store.put(stored);
       } catch (const std::exception&) {
-        store.keep_in_memory(stored);  // the asset tells of the disk
+        store.keep_in_memory(stored);  // the asset reports the disk's failure
       }
     });
   }

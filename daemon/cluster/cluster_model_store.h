@@ -7,15 +7,16 @@
 
 namespace eigenwatch {
 
-// The fleet's copy of every model that has been in service, by its hash. Thread-safe.
+// The cluster's copy of every model that has been in service, by its hash. Thread-safe.
 class ClusterModelStore {
  public:
   ClusterModelStore(Broker& broker, ModelStore store) : broker_(broker), store_(std::move(store)) {}
 
-  // Each is one of those `at_hand`, or on the shelf.
-  void upload(const Lineage& lineage, const std::vector<std::shared_ptr<const StoredModel>>& at_hand);
+  // Uploads the lineage's models, taking each from `in_memory` or else from the local store.
+  void upload(const Lineage& lineage, const std::vector<std::shared_ptr<const StoredModel>>& in_memory);
 
-  // Returns the shelf, with as many of them as could be had. An asset tells of a model that it then lacks.
+  // Returns the local store, with as many of the lineage's models as could be fetched. The asset raises an
+  // alert if its model is still missing.
   ModelStore download(const Lineage& lineage);
 
   // A copy of an asset's lineage, apart from its feed's state, for when it is given another feed.

@@ -26,15 +26,15 @@ FeedState FeedCommitter::own_state() const {
 
 std::optional<ClaimedFeed> FeedCommitter::claim() {
   const std::string& me = context_.membership.id();
-  const std::string holder = lease_.lease_record().holder;
+  const std::string owner = lease_.lease_record().owner;
   const MemberList members = context_.membership.members();
   if (!members.is_trusted(context_.services.clock.steady()) ||
-      (holder != me && members.present.contains(holder)))
+      (owner != me && members.present.contains(owner)))
     return std::nullopt;
   lease_.claim(me);
 
   ClaimedFeed claimed{
-      .position = lease_.lease_record().place, .from = name_in(holder), .damage = lease_.damage()};
+      .position = lease_.lease_record().position, .from = name_in(owner), .damage = lease_.damage()};
   FeedState& state = claimed.state;
   const bool is_stored = !lease_.lease_record().state.empty();
   try {

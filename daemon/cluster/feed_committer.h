@@ -28,11 +28,11 @@ class FeedCommitter {
   // Null while a daemon that is present owns the feed.
   std::optional<ClaimedFeed> claim();
 
-  // Stores it, and only then publishes its records and acknowledges its readings. Returns its size.
+  // Stores the commit, and only then publishes its records and acknowledges its readings. Returns its size.
   std::size_t commit(Commit commit);
 
   [[nodiscard]] const FeedPlan& plan() const { return *plan_; }
-  [[nodiscard]] bool has_claimed() const { return lease_.lease_record().holder == context_.membership.id(); }
+  [[nodiscard]] bool has_claimed() const { return lease_.lease_record().owner == context_.membership.id(); }
   void verify() const { lease_.verify(); }
   void release() { lease_.release(); }
 

@@ -56,7 +56,8 @@ void FeedConsumer::delete_consumer() {
   is_drained_ = false;
 }
 
-// The title has the position that counts, so one copy in memory will do, and is made in a moment.
+// The lease record has the committed position, so the consumer can be a single copy in memory, which is quick
+// to create.
 void FeedConsumer::create() {
   generation_ = broker_.client.generation();
   consumer_ = feed_ + '_' + random_secret().substr(0, 12);

@@ -5,13 +5,13 @@
 
 namespace eigenwatch {
 
-// Reads one feed in order, each reading once, through a durable consumer of its own. After anything amiss it
-// replaces that with a new one, from the next reading: redelivery would come late and out of order. It never
-// waits. For one thread.
+// Reads one feed in order, each reading once, through a durable consumer of its own. After any error or gap
+// it creates a new consumer that starts at the next reading, because redelivery would come late and out of
+// order. It never waits. For one thread.
 class FeedConsumer {
  public:
-  // What a daemon's taps share in creating consumers. A slow broker must not be overwhelmed, and a request
-  // that is given to a dead server, which never answers, must soon be made again.
+  // Limits how many consumers a daemon creates at once, so that a slow broker is not overwhelmed. The timeout
+  // repeats a request that went to a dead server.
   struct CreationThrottle {
     std::size_t creating = 0;
     Duration timeout = std::chrono::seconds(1);

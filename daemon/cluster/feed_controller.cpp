@@ -8,7 +8,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A commit that waits holds a copy of its state. Claims leave room, so that no alert waits for all of them.
+// Jobs are limited because each queued commit keeps a copy of its state. Claims get a lower limit, so that
+// they cannot delay the commit of an alert.
 constexpr std::size_t kMostJobs = 96;
 constexpr std::size_t kMostClaims = 64;
 

@@ -20,9 +20,9 @@ FeedLease::FeedLease(Broker& broker, std::string feed) : broker_(broker), feed_(
 
 void FeedLease::throw_lease_lost(const NatsClient::Stored& now) const {
   Json lease_record = try_parse_json(now.data);
-  const std::string holder =
+  const std::string owner =
       lease_record.is_object() && lease_record["holder"].is_string() ? lease_record["holder"] : "";
-  throw LeaseLost("{} has taken it over", holder.empty() ? "Another daemon" : name_in(holder));
+  throw LeaseLost("{} has taken it over", owner.empty() ? "Another daemon" : name_in(owner));
 }
 
 void FeedLease::write(LeaseRecord next) {
@@ -43,9 +43,9 @@ void FeedLease::write(LeaseRecord next) {
   lease_record_ = std::move(next);
 }
 
-void FeedLease::claim(const std::string& holder) {
+void FeedLease::claim(const std::string& owner) {
   LeaseRecord next = lease_record_;
-  next.holder = holder;
+  next.owner = owner;
   write(std::move(next));
   term_ = revision_;
 }
@@ -56,7 +56,7 @@ void FeedLease::verify() const {
 
 FeedState FeedLease::load() const {
   const std::string bytes = broker_.get_parts(lease_record_.state, lease_record_.parts);
-  verify();  // or a later holder may have replaced some parts
+  verify();  // or a later owner may have replaced some parts
   try {
     return decode_feed_state(bytes, "the state of " + feed_);
   } catch (const NewerFormat&) {
@@ -66,18 +66,18 @@ FeedState FeedLease::load() const {
   }
 }
 
-// Two sets of keys take turns, so the state that counts is never written over. They are this term's own, so
-// neither is it by a daemon that has been ousted.
-void FeedLease::commit(std::string_view state, const StreamPosition& place) {
+// Commits alternate between two sets of keys, so the current state is never overwritten. The keys include the
+// term, so a daemon that has lost the lease cannot overwrite it either.
+void FeedLease::commit(std::string_view state, const StreamPosition& position) {
   const std::string key = fmt::format("state.{}.{}.{}", feed_, term_, commits_ % 2);
   const Broker::Parts parts = broker_.put_parts(key, state);
-  write({.holder = lease_record_.holder, .place = place, .state = key, .parts = parts.count});
+  write({.owner = lease_record_.owner, .position = position, .state = key, .parts = parts.count});
   if (commits_++ > 0 || parts.first_sequence < 2) return;
   try {
     broker_.client.purge(stream_of_bucket(broker_.names.state_bucket()),
                          broker_.subject_of("state." + feed_ + ".>"), parts.first_sequence);
   } catch (const BrokerError&) {
-    // The next term's removes them too.
+    // The next owner removes them instead.
   }
 }
 

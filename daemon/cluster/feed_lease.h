@@ -5,7 +5,7 @@
 
 namespace eigenwatch {
 
-// Another daemon has written the feed's title.
+// Another daemon has written the feed's lease record.
 class LeaseLost : public Error {
  public:
   using Error::Error;
@@ -16,29 +16,29 @@ class DamagedState : public Error {
   using Error::Error;
 };
 
-// One daemon's right to write for one feed. Each write compares and sets the feed's title, so the right ends
-// with the first write of another daemon, however long this one was paused. Then its calls throw an
+// One daemon's right to write for one feed. Each write compares and sets the feed's lease record, so the
+// right ends with the first write of another daemon, however long this one was paused. Then its calls throw a
 // LeaseLost. For one thread at a time.
 class FeedLease {
  public:
-  // Reads the title. Throws a NewerFormat.
+  // Reads the lease record. Throws a NewerFormat.
   FeedLease(Broker& broker, std::string feed);
 
   // As it was last read or written.
   [[nodiscard]] const LeaseRecord& lease_record() const { return lease_record_; }
 
-  // Why there was none to read, if that is damage.
+  // What is wrong with the stored lease record. Empty unless it is damaged.
   [[nodiscard]] const std::string& damage() const { return damage_; }
 
-  void claim(const std::string& holder);
+  void claim(const std::string& owner);
   void release() { claim(""); }
   void verify() const;
 
   // Throws a DamagedState, or a NewerFormat.
   [[nodiscard]] FeedState load() const;
 
-  // The state and its place become the feed's together, or not at all.
-  void commit(std::string_view state, const StreamPosition& place);
+  // Stores the state and its stream position atomically.
+  void commit(std::string_view state, const StreamPosition& position);
 
  private:
   void write(LeaseRecord next);

@@ -57,7 +57,7 @@ class FeedPipeline {
   FeedPipeline(const FeedPipeline&) = delete;
   FeedPipeline& operator=(const FeedPipeline&) = delete;
 
-  // Returns whether the message held the feed's next readings.
+  // Returns whether the message contained the feed's next readings.
   bool take(const NatsMessage& message, SteadyTime now);
 
   // See FeedConsumer. It requests nothing while many records wait to be committed.

@@ -42,7 +42,7 @@ void Membership::withdraw() const {
   if (!entry_.empty()) broker_.client.purge(stream_of_bucket(broker_.names.daemons_bucket()), entry_);
 }
 
-void Membership::answer(const std::string& digest) {
+void Membership::heartbeat(const std::string& digest) {
   const std::string bucket = broker_.names.daemons_bucket();
   const std::string entry = subject_of_key(bucket, id_ + '.' + digest);
   const SteadyTime start = steady_now();
@@ -86,7 +86,7 @@ void Membership::work(const std::stop_token& stop) {
         broker_.client.ensure_bucket(names.state_bucket(), {});
         broker_.client.ensure_bucket(names.daemons_bucket(), kEntryLife);
       }
-      answer(digest);
+      heartbeat(digest);
       is_set_up = true;
       names.ensure_readings(broker_.client, keep_);
       const NatsClient::Extent readings = broker_.client.extent(names.readings_stream());

@@ -13,7 +13,7 @@ struct MemberList {
   std::set<std::string> present;
   std::set<std::string> peers;  // those with the same feeds as this one
   std::uint64_t absences = 0;   // how often this one may have been missed
-  SteadyTime trusted_from;      // by then the others have had time to answer too
+  SteadyTime trusted_from;      // by then the others have had time to send a heartbeat too
   SteadyTime trusted_until;     // after which this one may be missed
   SteadyTime readings_until;    // the readings' stream had a leader shortly before, so gateways could publish
   Time oldest_reading;
@@ -23,24 +23,24 @@ struct MemberList {
   // Whether this daemon may work on feeds, and gateways can publish to them.
   [[nodiscard]] bool can_read(SteadyTime now) const { return is_trusted(now) && now < readings_until; }
 
-  // The peer that should hold a feed, by rendezvous hashing: one that comes or goes moves only its own share.
+  // The peer that should own a feed, by rendezvous hashing: one that comes or goes moves only its own share.
   [[nodiscard]] std::string assigned_owner(std::string_view feed) const;
 };
 
 inline std::string name_in(const std::string& id) { return id.substr(0, id.find('.')); }
 
-// Keeps this daemon's entry in a bucket whose entries expire, and reads who else has one. It only says who
-// should hold what: a wrong roll costs time, and the titles still keep two daemons from writing for one feed.
-// It has a thread of its own. Thread-safe.
+// Keeps this daemon's entry in a bucket whose entries expire, and reads who else has one. It only decides who
+// should own each feed: a wrong list costs time, and the leases still keep two daemons from writing for one
+// feed. It has a thread of its own. Thread-safe.
 class Membership {
  public:
-  // It first creates what the fleet lacks in JetStream.
+  // It first creates any streams and buckets that are missing.
   Membership(Broker& broker, const std::string& name, Duration keep);
 
   [[nodiscard]] const std::string& id() const { return id_; }
   [[nodiscard]] MemberList members() const;
 
-  // Daemons share feeds only with those that give the same digest. It answers from the first call on.
+  // Daemons share feeds only with those that give the same digest. Heartbeats begin with the first call.
   void set_feeds(const std::string& digest);
 
   // Takes the entry out, so that the others need not wait for it to expire.
@@ -48,7 +48,7 @@ class Membership {
 
  private:
   void work(const std::stop_token& stop);
-  void answer(const std::string& digest);
+  void heartbeat(const std::string& digest);
   void withdraw() const;
 
   Broker& broker_;

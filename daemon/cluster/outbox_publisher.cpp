@@ -12,11 +12,11 @@ const OutboxPublisher::Last& OutboxPublisher::last_on(const std::string& subject
   if (const auto known = last_.find(subject); known != last_.end()) return known->second;
   const NatsClient::Stored stored =
       broker_.retry([&] { return broker_.client.last(broker_.names.events_stream(), subject); });
-  lease_.verify();  // so that it is no later holder's
+  lease_.verify();  // so that the record is not a later owner's
   return last_[subject] = {stored.sequence, stored.id};
 }
 
-// A record's id is its batch and its place in that.
+// A record's id is its batch and its index in the batch.
 bool OutboxPublisher::has(const FeedState& state, std::size_t index) {
   const std::string_view id = last_on(subject_of(state.outbox[index])).id;
   std::size_t reached = 0;

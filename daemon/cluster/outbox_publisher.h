@@ -10,7 +10,7 @@ class OutboxPublisher {
  public:
   OutboxPublisher(Broker& broker, const FeedLease& lease) : broker_(broker), lease_(lease) {}
 
-  // How many of the state's records an earlier holder got out.
+  // How many of the state's records an earlier owner has published.
   std::size_t count_published(const FeedState& state);
 
   void publish(const FeedState& state, std::size_t from);

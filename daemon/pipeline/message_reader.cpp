@@ -27,8 +27,8 @@ void MessageReader::read(const ReceivedMessage& received, std::optional<std::siz
     routed.reject(received.retained ? Rejection::kRetained : Rejection::kBadShape);
   } else {
     const Message& message = context_.decoder.decode(received.payload, received.topic);
-    const bool has_times = std::ranges::all_of(
-        message.reports, [](const ReadingGroup& group) { return group.time.has_value(); });
+    const bool has_times =
+        std::ranges::all_of(message.groups, [](const ReadingGroup& group) { return group.time.has_value(); });
     const Time arrival = has_times ? Time() : received.stored.value_or(context_.clock.wall());
     router_.route(message, {received.topic, asset, arrival}, routed);
   }

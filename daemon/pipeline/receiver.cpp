@@ -28,7 +28,7 @@ Receiver::Receiver(const Config& config, Metrics& metrics, const Clock& clock, b
       sink_(std::move(sink)),
       context_{decoder_, metrics, clock},
       reader_(config.assets, context_) {
-  reader_.router().on_report = [this] {
+  reader_.router().on_group = [this] {
     if (batch_.routed.batch.values.size() >= 2 * kValuesPerBatch) pass_on();
   };
   set_inputs(config.inputs);

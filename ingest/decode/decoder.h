@@ -47,7 +47,7 @@ struct ReadingGroup {
 };
 
 struct Message {
-  std::vector<ReadingGroup> reports;
+  std::vector<ReadingGroup> groups;
   std::vector<TagReading> readings;
   std::vector<Rejection> rejections;
 

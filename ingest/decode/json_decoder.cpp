@@ -114,7 +114,7 @@ class JsonDecoder::Reader {
   }
 
   const Message& decode(std::string_view payload, std::string_view topic) {
-    message_.reports.clear();
+    message_.groups.clear();
     message_.readings.clear();
     message_.rejections.clear();
     topic_ = topic;
@@ -226,14 +226,14 @@ class JsonDecoder::Reader {
     group.first = message_.readings.size();
     group.count = 1;
     message_.readings.push_back({tag, value});
-    ReadingGroup* last = message_.reports.empty() ? nullptr : &message_.reports.back();
+    ReadingGroup* last = message_.groups.empty() ? nullptr : &message_.groups.back();
     const bool joins = last != nullptr && last->time == group.time && last->asset == group.asset &&
                        !group.sequence && !last->tag_is_topic && !group.tag_is_topic && group.time &&
                        message_.readings[last->first].tag != tag;
     if (joins) {
       ++last->count;
     } else {
-      message_.reports.push_back(group);
+      message_.groups.push_back(group);
     }
   }
 
@@ -262,7 +262,7 @@ class JsonDecoder::Reader {
     if (group.count == 0) {
       reject(Rejection::kBadShape);
     } else {
-      message_.reports.push_back(group);
+      message_.groups.push_back(group);
     }
   }
 

@@ -35,7 +35,7 @@ ParsedChunk parse_json_lines(std::string_view text, const HistoryOptions& option
       parsed.issue(ParseIssue::kBad, fmt::format("the line is not a complete sensor message ({}): {}",
                                                  name_of(message.rejections.front()), excerpt(line)));
     }
-    for (const ReadingGroup& group : message.reports) {
+    for (const ReadingGroup& group : message.groups) {
       if (!options.keeps_assets_apart && !parsed.is_wanted(group.asset, options.asset)) continue;
       if (group.time) {
         add_group(message, group, options, numbers, parsed);

@@ -218,7 +218,7 @@ void Router::route_by_tag(const ReadingGroup& group, std::span<const TagReading>
 
 void Router::route(const Message& message, const Origin& origin, RoutedReadings& routed) {
   for (const Rejection reason : message.rejections) routed.reject(reason);
-  for (const ReadingGroup& group : message.reports) {
+  for (const ReadingGroup& group : message.groups) {
     const bool is_as_before = last_named_ < assets_.size() && assets_[last_named_].rules.asset == group.asset;
     std::optional<std::size_t> asset = is_as_before          ? last_named_
                                        : group.asset.empty() ? asset_in(origin.topic)
@@ -231,7 +231,7 @@ void Router::route(const Message& message, const Origin& origin, RoutedReadings&
     } else {
       route_by_tag(group, message.readings_of(group), time, routed);
     }
-    if (on_report) on_report();
+    if (on_group) on_group();
   }
 }
 

@@ -77,7 +77,7 @@ class Router {
   std::function<void(std::string_view asset, std::string_view tag, const std::string* sensor)> on_match;
 
   // Called after each ReadingGroup, so that a large message can be passed on in parts.
-  std::function<void()> on_report;
+  std::function<void()> on_group;
 
  private:
   using Slot = std::optional<std::size_t>;

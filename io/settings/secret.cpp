@@ -24,7 +24,7 @@ std::string read_curve_key(const Path& path) {
            std::string_view(".-:+=^!/*?&<>()[]{}@%$#").find(c) != std::string_view::npos;
   };
   if (key.size() != 40 || !std::ranges::all_of(key, is_z85))
-    throw Error("{} holds no CURVE key; `eigenwatch keygen curve` makes one", path.string());
+    throw Error("{} contains no CURVE key; `eigenwatch keygen curve` makes one", path.string());
   return key;
 }
 

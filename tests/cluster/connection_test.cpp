@@ -100,14 +100,14 @@ TEST_F(Fleet, EachConsoleSaysWhichAssetsItHoldsAndWhereTheOthersAre) {
            own["assets"].size() + other["assets"].size() == 24;
   }));
   const std::string away = other["assets"][0]["asset"];
-  const std::string holder = other["fleet"]["daemon"];
-  EXPECT_EQ(own["fleet"]["elsewhere"][away], holder);
+  const std::string owner = other["fleet"]["daemon"];
+  EXPECT_EQ(own["fleet"]["elsewhere"][away], owner);
   EXPECT_THAT(eigenwatch("asset accept " + away + " --config a/eigenwatch.json").err,
-              HasSubstr("another daemon, " + holder));
+              HasSubstr("another daemon, " + owner));
   Browser browser;
   browser.open(first.http());
-  EXPECT_TRUE(browser.shows(fmt::format("holds {} of the fleet's 24 assets", own["assets"].size())));
-  EXPECT_TRUE(browser.shows(holder));
+  EXPECT_TRUE(browser.shows(fmt::format("owns {} of the fleet's 24 assets", own["assets"].size())));
+  EXPECT_TRUE(browser.shows(owner));
 }
 
 TEST_F(Fleet, UsesTlsAndCredentialsAndTrustsNoOtherCertificate) {
@@ -128,7 +128,7 @@ TEST_F(Fleet, UsesTlsAndCredentialsAndTrustsNoOtherCertificate) {
   };
   const auto expect_refusal = [](const Json& settings, const std::string& cause) {
     const RunningDaemon refused(settings, {}, "refused");
-    EXPECT_TRUE(eventually([&] { return refused.journal().find("Trying again") != std::string::npos; }));
+    EXPECT_TRUE(eventually([&] { return refused.log_text().find("Trying again") != std::string::npos; }));
     EXPECT_EQ(refused.get("/readyz").first, 503);
     EXPECT_THAT(refused.get("/readyz").second, HasSubstr(cause));
   };
@@ -144,7 +144,7 @@ TEST_F(Fleet, UsesTlsAndCredentialsAndTrustsNoOtherCertificate) {
   const RunningDaemon daemon(config("open-sesame", "broker", "client"), {}, "a");
   tell(daemon, "send troubled.csv --asset pump-1 --to " + server);
   EXPECT_TRUE(daemon.reaches(static_cast<double>(troubled().rows())));
-  EXPECT_THAT(daemon.journal(), testing::Not(HasSubstr("open-sesame")));
+  EXPECT_THAT(daemon.log_text(), testing::Not(HasSubstr("open-sesame")));
 }
 
 TEST(FleetConfig, IsRefusedWithTheKeyAndTheRule) {

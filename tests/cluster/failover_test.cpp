@@ -94,7 +94,7 @@ class Failover : public PlantFixture {
   }
 
   // Until these hold every asset once, and each has some. Returns how long that was after `since`.
-  Duration await_holders(const std::vector<std::string>& names, SteadyTime since = steady_now()) {
+  Duration await_owners(const std::vector<std::string>& names, SteadyTime since = steady_now()) {
     for (; steady_now() < since + 60s; std::this_thread::sleep_for(100ms)) {
       std::multiset<std::string> held;
       bool all_work = true;
@@ -123,7 +123,7 @@ class Failover : public PlantFixture {
   }
 
   void expect_takeover(const std::string& after, const std::vector<std::string>& names, SteadyTime since) {
-    const Duration taken = await_holders(names, since);
+    const Duration taken = await_owners(names, since);
     std::cout << "All assets were held " << format_duration(taken) << " after " << after << ".\n";
     EXPECT_LT(taken, kLongestTakeover) << after;
   }
@@ -145,7 +145,7 @@ TEST_F(Failover, TheEventStreamEqualsAReplayThroughAKillAPauseALostBrokerAndANew
   const std::vector<Json> expected =
       json_lines(succeed("replay all.csv --config a/eigenwatch.json --alerts -"));
   ASSERT_GT(expected.size(), 4 * kAssets);
-  ASSERT_LT(await_holders({"a", "b", "c"}), 60s) << first.journal();
+  ASSERT_LT(await_owners({"a", "b", "c"}), 60s) << first.log_text();
   Gateways gateways(cluster().settings(), histories());
 
   gateways.begin_act();
@@ -168,7 +168,7 @@ TEST_F(Failover, TheEventStreamEqualsAReplayThroughAKillAPauseALostBrokerAndANew
   await_scoring({"b", "c"}, (kActs - 1) * kStepsPerAct * kRowsPerStep);
   std::cout << "All assets were scored again " << format_duration(steady_now() - lost)
             << " after a broker was killed.\n";
-  await_holders({"b", "c"});
+  await_owners({"b", "c"});
   RunningDaemon& fourth = join("d");
   expect_takeover("a daemon was added", {"b", "c", "d"}, steady_now());
   gateways.finish();

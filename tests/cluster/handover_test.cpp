@@ -38,7 +38,7 @@ TEST_F(Handover, AnAlertAndWhatPeopleDecidedMoveWithTheAssetAndSoDoesItsModel) {
   for (const char* key : {"model", "alerts", "maintenance", "last_sample", "peaks"})
     EXPECT_EQ(status(second)[key], before[key]) << key;
   EXPECT_EQ(second.metric(R"(eigenwatch_asset_held{asset="pump-1"})"), 1);
-  EXPECT_THAT(tell(second, "status"), HasSubstr("holds 1 of the 1 asset"));
+  EXPECT_THAT(tell(second, "status"), HasSubstr("owns 1 of the 1 asset"));
   tell(second, "asset rollback pump-1");
   publish(messages_between(troubled(), 250, 500));
   ASSERT_TRUE(eventually([&] { return broker().events().back()["event"] == "cleared"; }));
@@ -175,7 +175,7 @@ TEST_F(Handover, ARemovedAssetsAlertsAreClearedInTheStream) {
   EXPECT_EQ(broker().events().back()["summary"], "It is no longer watched.");
   EXPECT_TRUE(eventually([&] { return daemon.metric(R"(eigenwatch_asset_held{asset="pump-1"})") == -1; }));
   EXPECT_FALSE(daemon.reload(daemon_config({{"assets", {{"pump-1", {{"model", "../pump-1.model.json"}}}}}})));
-  EXPECT_THAT(daemon.journal(), HasSubstr("needs a restart"));
+  EXPECT_THAT(daemon.log_text(), HasSubstr("needs a restart"));
 }
 
 TEST_F(Handover, WhatFormatOneStoredStillOpens) {
@@ -204,7 +204,7 @@ TEST_F(Handover, ADamagedStateIsToldAndANewerOneIsLeftAlone) {
   publish(to_messages(troubled()));
   expect_events_of_replay();
   EXPECT_EQ(broker().records("checkpoint_refused").size(), 1);
-  EXPECT_TRUE(eventually([&] { return daemon.journal().find("upgrade it") != std::string::npos; }));
+  EXPECT_TRUE(eventually([&] { return daemon.log_text().find("upgrade it") != std::string::npos; }));
   EXPECT_EQ(link.last("KV_eigenwatch_state", "$KV.eigenwatch_state.title.pump-2").sequence, newer);
 }
 

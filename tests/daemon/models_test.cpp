@@ -93,7 +93,7 @@ TEST_F(LiveModels, TheModelInServiceStaysFrozenBesideItsCandidate) {
   EXPECT_EQ(status()["model"], original);
   EXPECT_THAT(daemon.metric(R"(eigenwatch_candidate_angle_degrees{asset="pump-1"})"),
               testing::AllOf(testing::Gt(0), testing::Lt(5)));
-  EXPECT_THAT(ask("status"), HasSubstr("subspace turned"));
+  EXPECT_THAT(ask("status"), HasSubstr("the relations differ by"));
 }
 
 TEST_F(LiveModels, AModelOfTooFewRowsForATrendOfItsOwnGetsACandidateToo) {

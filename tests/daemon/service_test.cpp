@@ -226,7 +226,7 @@ TEST_F(Service, ADryRunShowsWhichTagsMatch) {
   EXPECT_THAT(read_file("census.txt"),
               testing::AllOf(testing::ContainsRegex("Line1.TI-101 +1 +pump-1 +TI-101"),
                              testing::ContainsRegex("Line2.TI-101 +1 +no match"),
-                             HasSubstr("nothing came for TI-102")));
+                             HasSubstr("no readings arrived for TI-102")));
   EXPECT_FALSE(std::filesystem::exists("state"));
 }
 

@@ -17,10 +17,10 @@ std::optional<std::uint64_t> delay_of(std::pair<Index, Index> with_fault, std::p
                                .cause = Cause::kProcess}};
   };
   Backtest backtest;
-  Claims claims;
+  OpenAlerts open_alerts;
   for (Index row = 0; row < 1000; ++row) {
-    claims.note(events_at(row, without));
-    const Backtest::Control control{claims};
+    open_alerts.note(events_at(row, without));
+    const Backtest::Control control{open_alerts};
     backtest.add(time_of(row), {}, {}, events_at(row, with_fault), 1, &control);
   }
   return backtest.episodes.at(0).delay;

@@ -68,7 +68,7 @@ TEST_F(Audit, AnyChangedByteIsFound) {
 TEST_F(Audit, ARemovedOrMovedRecordIsNamed) {
   log_records(5);
   tamper([](auto& lines) { std::swap(lines[2], lines[3]); });
-  EXPECT_THAT(verdict(), HasSubstr("line 3 (record 3): record 4 stands here"));
+  EXPECT_THAT(verdict(), HasSubstr("line 3 (record 3): found record 4 instead"));
   tamper([](auto& lines) { std::swap(lines[2], lines[3]); });
   tamper([](auto& lines) { lines.erase(lines.begin()); });
   EXPECT_THAT(verdict(), HasSubstr("start was cut off: it begins at record 2"));
@@ -138,7 +138,7 @@ TEST_F(Audit, RetentionRemovesOnlyOldRecordsAndLeavesProofThatItDid) {
   EXPECT_GT(verify_audit("audit").first, 60);
   const std::vector<Json> notes = json_lines(succeed("audit show audit --type note"));
   EXPECT_THAT(notes.front()["value"].get<int>(), testing::AllOf(testing::Ge(65), testing::Le(69)));
-  EXPECT_THAT(succeed("audit verify audit"), HasSubstr("retired by its retention"));
+  EXPECT_THAT(succeed("audit verify audit"), HasSubstr("deleted under the retention"));
   std::filesystem::remove(numbered_files("audit").front());
   EXPECT_THAT(verdict(), HasSubstr("start was cut off"));
 }

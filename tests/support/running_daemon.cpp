@@ -54,7 +54,7 @@ RunningDaemon::RunningDaemon(const Json& config, const std::vector<std::string>&
   child_.emplace(command, &log, &log);
   eventually(
       [&] { return std::filesystem::exists(folder_ / "state/endpoints.json") || child_->has_ended(); });
-  if (child_->has_ended()) throw Error("{}", journal());
+  if (child_->has_ended()) throw Error("{}", log_text());
   endpoints_ = Json::parse(read_file(folder_ / "state/endpoints.json"));
   if (endpoints_["outputs"].empty() || !output().starts_with("tcp://")) return;
   subscription_ = open_zmq_input({"sub", false, output()}, {});
@@ -128,7 +128,7 @@ void RunningDaemon::crash() {
 
 bool RunningDaemon::reload(const Json& config) {
   const auto count = [this](std::string_view phrase) {
-    const std::string log = journal();
+    const std::string log = log_text();
     int found = 0;
     for (std::size_t at = log.find(phrase); at != std::string::npos; at = log.find(phrase, at + 1)) ++found;
     return found;

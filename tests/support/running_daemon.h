@@ -47,9 +47,9 @@ class RunningDaemon {
   bool publishes(std::size_t count);
 
   [[nodiscard]] std::string config_file() const { return folder_ / "eigenwatch.json"; }
-  [[nodiscard]] std::string journal() const { return read_file(folder_ / "daemon.log"); }
+  [[nodiscard]] std::string log_text() const { return read_file(folder_ / "daemon.log"); }
   [[nodiscard]] bool logs(const std::string& phrase) const {
-    return eventually([&] { return journal().find(phrase) != std::string::npos; });
+    return eventually([&] { return log_text().find(phrase) != std::string::npos; });
   }
   [[nodiscard]] pid_t id() const { return child_->id(); }
   void signal(int number) const { child_->signal(number); }

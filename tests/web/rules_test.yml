@@ -69,7 +69,7 @@ tests:
         eval_time: 60m
         exp_alerts:
           - exp_labels: {severity: warning}
-            exp_annotations: {summary: "More than one message in twenty is skipped. The journal shows the first of each kind."}
+            exp_annotations: {summary: "More than one message in twenty is skipped. The daemon's log shows the first of each kind."}
 
   - interval: 1m
     input_series:
@@ -125,7 +125,7 @@ tests:
         eval_time: 2m
         exp_alerts:
           - exp_labels: {severity: critical, instance: "a:9560"}
-            exp_annotations: {summary: "eigenwatch on a:9560 cannot use JetStream. The journal says why."}
+            exp_annotations: {summary: "eigenwatch on a:9560 cannot use JetStream. Its log says why."}
 
   - interval: 1m
     input_series:
@@ -139,6 +139,6 @@ tests:
         eval_time: 4m
         exp_alerts:
           - exp_labels: {severity: critical, job: north}
-            exp_annotations: &unheld {summary: "No daemon holds some of the fleet's assets. Their readings wait in the stream."}
+            exp_annotations: &unheld {summary: "No daemon owns some of the fleet's assets. Their readings wait in the stream."}
           - exp_labels: {severity: critical, job: south}
             exp_annotations: *unheld

@@ -105,7 +105,7 @@ class NatsClient {
   std::atomic<std::uint64_t> generation_ = 0;
 };
 
-// Tries until the broker does it, telling `complain` of each failure. Once stopped, it throws the last.
+// Tries until the broker does it, telling `on_failure` of each failure. Once stopped, it throws the last.
 template <typename Attempt>
 auto retry_until_stopped(const std::stop_token& stop,
                          const std::function<void(const std::string&)>& report_problem, Attempt attempt) {

@@ -7,11 +7,11 @@
 
 namespace eigenwatch {
 
-// Hears a fleet's readings as they are published, and takes none from it. Throws an Error if it cannot
-// connect.
+// Subscribes to a cluster's readings as they are published, without consuming them. Throws an Error if it
+// cannot connect.
 std::unique_ptr<Input> open_nats_listener(const NatsSettings& settings);
 
-// Puts a lone daemon's events into a stream, each once.
+// Puts a standalone daemon's events into a stream, each once.
 std::unique_ptr<ReliableOutput> open_nats_output(const NatsSettings& settings);
 
 // Stores a gateway's messages in order, each once. It tries for `timeout` whenever the broker fails, and

@@ -10,7 +10,7 @@
 
 namespace eigenwatch {
 
-// Posts JSON to one URL until it is taken. For one thread.
+// Posts JSON to one URL until the receiver accepts it. For one thread.
 class WebhookClient {
  public:
   explicit WebhookClient(WebhookSettings settings);

@@ -37,7 +37,7 @@ class ZmqInput : public Input {
       } while (last_.more());
       take({.topic = first_.to_string_view(), .payload = last_.to_string_view(), .malformed = frames > 2});
     }
-    // A look costs a system call, but events that nobody takes would block the socket.
+    // Reading the monitor costs a system call, but unread events would block the socket.
     if (count == 0 || ++calls_ % 16 == 0) follow_connections(count == 0);
     return count;
   }
@@ -84,10 +84,11 @@ class ZmqOutput : public Output {
   }
 
   bool publish(const std::string& topic, std::string_view payload) override {
-    // A new subscription counts only once the socket has looked at its mail, which sending may put off.
+    // A new subscription counts only once the socket has processed its pending commands, which a send may
+    // skip.
     std::ignore = uninterrupted([&] { return link_.socket.get(zmq::sockopt::events); });
-    // The socket only tells of a full subscriber by refusing the message, which the others must still get.
-    // It then passes that subscriber over in silence until there is room.
+    // The socket only reports a full subscriber by refusing the message, which the others must still get.
+    // It then silently skips that subscriber until there is room.
     const bool all_have_room = send(topic, zmq::send_flags::sndmore);
     if (!all_have_room) {
       link_.socket.set(zmq::sockopt::xpub_nodrop, false);

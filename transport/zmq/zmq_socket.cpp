@@ -18,7 +18,7 @@ namespace {
 // above the message limit, and what lies between is refused one message at a time.
 constexpr std::int64_t kLargestFrame = 16 * kMaxMessageBytes;
 
-// ZeroMQ would replace the other's socket file without a word.
+// ZeroMQ would silently replace another process's socket file.
 bool is_listened_on(const std::string& path) {
   sockaddr_un address{.sun_family = AF_UNIX};
   path.copy(address.sun_path, sizeof address.sun_path - 1);

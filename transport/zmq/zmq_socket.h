@@ -8,7 +8,7 @@
 
 namespace eigenwatch {
 
-// A signal makes any call fail once.
+// Retries a call that a signal has interrupted.
 template <typename Call>
 auto uninterrupted(Call call) {
   for (;;) {
@@ -20,7 +20,7 @@ auto uninterrupted(Call call) {
   }
 }
 
-// A socket with a context of its own, whose end therefore waits for this socket alone.
+// A socket with a context of its own, so that closing it waits for this socket alone.
 struct ZmqSocket {
   ZmqSettings settings;
   zmq::context_t context;

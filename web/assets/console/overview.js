@@ -39,7 +39,7 @@ function conditionCounts(assets) {
 /** @param {Fleet} fleet @param {number} owned */
 function fleetLine(fleet, owned) {
   const others = fleet.daemons.filter((name) => name !== fleet.daemon);
-  return `This daemon, ${fleet.daemon}, holds ${formatCount(owned)} of the fleet's ${countOf(owned + Object.keys(fleet.elsewhere).length, 'asset')}, and shows only those. `
+  return `This daemon, ${fleet.daemon}, owns ${formatCount(owned)} of the fleet's ${countOf(owned + Object.keys(fleet.elsewhere).length, 'asset')}, and shows only those. `
     + (others.length > 0 ? `The other daemons are ${others.join(', ')}.` : 'No other daemon is present.');
 }
 

@@ -117,7 +117,7 @@ function showReport() {
   addAlertLoad(main, data);
   const model = el('div', '');
   main.append(section('Model', model),
-              section('What was read', el('ul', 'quiet', ...data.account.map((line) => el('li', '', line)), el('li', '', `By eigenwatch ${data.version}.`))));
+              section('What was read', el('ul', 'quiet', ...data.read_notes.map((line) => el('li', '', line)), el('li', '', `By eigenwatch ${data.version}.`))));
   showModel(model, data.model);
 }
 

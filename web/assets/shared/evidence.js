@@ -4,7 +4,7 @@ const MEANING_OF_CAUSE = new Map([
   ['sensor', 'One instrument disagrees with the rest. Check it. Under a warning, its estimate is used in place of its readings.'],
   ['process', 'The relations between the sensors have changed. Look at the process, starting with the sensors listed here.'],
   ['regime', 'The sensors agree with each other, but the asset is outside the range that it was trained on. If that is normal now, update the model.'],
-  ['data', 'Readings are missing, impossible, frozen or not arriving, or the model cannot be read. Check the wiring and the gateway.'],
+  ['data', 'Readings are missing, impossible, frozen or not arriving: check the wiring and the gateway. If the summary names the model instead, the daemon’s log says what is wrong with it.'],
 ]);
 
 /** @param {AlertRecord} alert @returns {Span} */

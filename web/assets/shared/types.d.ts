@@ -39,7 +39,7 @@ interface SensorNow { sensor: string; description: string; unit: string; health:
 interface AssetDetail extends AssetStatus { sensors: SensorNow[]; trend: Trend | null; stride?: number }
 
 interface ReportData {
-  asset: string; version: string; timed: boolean; from: string; to: string; account: string[];
+  asset: string; version: string; timed: boolean; from: string; to: string; read_notes: string[];
   samples: number; idle: number; anomalous: number; under_alert: number; raised: number; stride: number;
   labels: { episodes: { from: string; to: string }[]; faults: number; alerted: number; injected: number; named: number; faulty: number;
             detected: number; normal: number; false_alarms: number } | null;
