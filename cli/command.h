@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/enum_names.h"
 #include "core/error.h"
-#include "core/names.h"
 #include "core/time.h"
 
 // Commands describe their options as data, so that only one file compiles the argument parser.

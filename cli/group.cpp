@@ -2,7 +2,7 @@
 
 #include "cli/learning_arguments.h"
 #include "cli/terminal.h"
-#include "core/limits.h"
+#include "core/size_limits.h"
 #include "core/text.h"
 #include "ingest/history/tag_sheet.h"
 #include "replay/group_files.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ingest/history/local_clock.h"
+#include "ingest/history/time_zone.h"
 
 namespace eigenwatch::cli {
 

@@ -1,8 +1,8 @@
 #include "cli/command.h"
 #include "cli/model_report.h"
 #include "cli/terminal.h"
+#include "store/model_description.h"
 #include "store/model_file.h"
-#include "store/model_json.h"
 
 namespace eigenwatch::cli {
 namespace {

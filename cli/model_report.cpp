@@ -8,7 +8,7 @@
 
 #include "cli/terminal.h"
 #include "core/linalg/closed_form.h"
-#include "core/monitor/capability.h"
+#include "core/monitor/detection_limits.h"
 #include "core/text.h"
 #include "core/train/training_notes.h"
 

@@ -3,7 +3,7 @@
 #include <future>
 
 #include "cli/history_arguments.h"
-#include "cli/replay_site.h"
+#include "cli/replay_config.h"
 #include "cli/replay_summary.h"
 #include "cli/terminal.h"
 #include "core/text.h"

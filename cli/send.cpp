@@ -5,7 +5,7 @@
 #include "cli/history_arguments.h"
 #include "cli/nats_arguments.h"
 #include "cli/terminal.h"
-#include "core/limits.h"
+#include "core/size_limits.h"
 #include "core/text.h"
 #include "ingest/decode/encoder.h"
 #include "ingest/value.h"

@@ -43,7 +43,7 @@ install(TARGETS eigenwatch_core EXPORT eigenwatch COMPONENT library
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/eigenwatch)
 set(public_headers error.h version.h monitor/monitor.h simulate/plant.h train/trainer.h)
 # The plain data that those take and give.
-set(data_headers channels.h names.h random.h reading.h resampling.h time.h alert/event.h align/sample.h diagnose/fault.h
+set(data_headers channels.h enum_names.h random.h reading.h resampling.h time.h alert/event.h align/sample.h diagnose/fault.h
     linalg/factor.h linalg/matrix.h linalg/pca.h model/charts.h model/model.h model/running_gate.h monitor/prepared_model.h
     train/options.h)
 foreach(header IN LISTS public_headers data_headers)

@@ -4,7 +4,7 @@
 
 #include "config/running_rule.h"
 #include "core/error.h"
-#include "core/limits.h"
+#include "core/size_limits.h"
 #include "io/digest.h"
 #include "io/settings/secret.h"
 #include "transport/registry.h"

@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "core/names.h"
+#include "core/enum_names.h"
 
 namespace eigenwatch {
 

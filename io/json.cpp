@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/error.h"
-#include "core/limits.h"
+#include "core/size_limits.h"
 #include "io/user_text.h"
 
 namespace eigenwatch {

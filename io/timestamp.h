@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/names.h"
+#include "core/enum_names.h"
 #include "core/time.h"
 
 // Parses times and durations, in the many forms that people and programs write them.

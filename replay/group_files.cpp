@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/error.h"
-#include "core/limits.h"
+#include "core/size_limits.h"
 #include "core/text.h"
 #include "io/settings/config_section.h"
 

@@ -5,7 +5,7 @@
 #include "core/text.h"
 #include "core/version.h"
 #include "store/event_json.h"
-#include "store/model_json.h"
+#include "store/model_description.h"
 #include "web/pages.h"
 #include "web/trend_json.h"
 

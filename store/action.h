@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "core/names.h"
+#include "core/enum_names.h"
 #include "core/time.h"
 #include "io/json.h"
 

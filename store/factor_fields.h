@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/limits.h"
 #include "core/linalg/factor.h"
+#include "core/size_limits.h"
 #include "store/fields.h"
 
 namespace eigenwatch::stored {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/diagnose/fault.h"
-#include "core/names.h"
+#include "core/enum_names.h"
 #include "core/reading.h"
 #include "core/time.h"
 

@@ -11,7 +11,7 @@ PreparedMode::PreparedMode(const Model& source, std::size_t number)
       mode(source.modes[number]),
       index(number),
       views(mode.relationships),
-      control_charts(mode.limits, views.related, true),
+      score_charts(mode.limits, views.related, true),
       charts(chart_models(mode.charts, views, source.period)),
       checked(checked_sensors(source.sensors)),
       log_volume(views.precision[kLevel].log_volume +

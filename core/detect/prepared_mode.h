@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/detect/control_charts.h"
+#include "core/detect/score_charts.h"
 #include "core/residual/chart_models.h"
 
 namespace eigenwatch {
@@ -17,7 +17,7 @@ struct PreparedMode {
   const Mode& mode;
   std::size_t index;
   Views views;
-  ControlCharts control_charts;
+  ScoreCharts score_charts;
   std::vector<ChartModel> charts;
   Floats checked;                    // 1 for each sensor that counts in the sample score
   double log_volume;                 // of the determinant of its covariance, in the sensors' own units

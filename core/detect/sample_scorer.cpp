@@ -37,7 +37,7 @@ float SampleScorer::step(std::span<const double> sample, const SensorSet& exclud
   }
   prepared_->views.standardize(sample, standardized_.data());
   const ViewResiduals residuals = solver_.solve(standardized_.data(), excluded, state_.lags);
-  const float score = prepared_->control_charts.weigh(residuals, counted_.data(), state_.evidence);
+  const float score = prepared_->score_charts.weigh(residuals, counted_.data(), state_.evidence);
   residuals_ = residuals;
   return score;
 }

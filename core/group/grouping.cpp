@@ -6,9 +6,9 @@
 #include "core/error.h"
 #include "core/group/affinity.h"
 #include "core/group/spectral.h"
-#include "core/limits.h"
+#include "core/size_limits.h"
 #include "core/text.h"
-#include "core/train/columns.h"
+#include "core/train/column_screening.h"
 
 namespace eigenwatch {
 namespace {

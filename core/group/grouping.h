@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/names.h"
+#include "core/enum_names.h"
 #include "core/time.h"
 
 // Finds which of a plant's tags move together, and so belong to one asset.

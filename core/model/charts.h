@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/enum_names.h"
 #include "core/linalg/factor.h"
-#include "core/names.h"
 
 namespace eigenwatch {
 

@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "core/channels.h"
+#include "core/enum_names.h"
 #include "core/linalg/pca.h"
 #include "core/model/charts.h"
 #include "core/model/running_gate.h"
-#include "core/names.h"
 #include "core/reading.h"
 #include "core/resampling.h"
 #include "core/time.h"

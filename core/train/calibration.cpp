@@ -56,7 +56,7 @@ class Calibrator {
 
   // Every row's score under `limits`.
   [[nodiscard]] std::vector<float> scores(const Limits& limits, bool capped) const {
-    const ControlCharts charts(limits, related_, capped);
+    const ScoreCharts charts(limits, related_, capped);
     Evidence evidence(counted_.size());
     std::vector<float> result(held_out_.rows());
     for (Index row = 0; row < held_out_.rows(); ++row) {
@@ -145,7 +145,7 @@ class Calibrator {
 
   // With every bound at 1, the charts give the averages in their own units.
   void set_bounds() {
-    const ControlCharts charts(limits_, related_, false);
+    const ScoreCharts charts(limits_, related_, false);
     const Index rows = held_out_.rows();
     const auto column = [](const Eigen::MatrixXf& values, Index index) {
       return std::vector<float>(values.col(index).begin(), values.col(index).end());

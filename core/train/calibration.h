@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "core/detect/control_charts.h"
+#include "core/detect/score_charts.h"
 #include "core/train/options.h"
 #include "core/train/training_set.h"
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/train/columns.h"
+#include "core/train/column_screening.h"
 
 // Finds a plant's operating modes in the training rows.
 namespace eigenwatch {

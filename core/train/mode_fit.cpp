@@ -14,7 +14,7 @@
 #include "core/train/drift_allowance.h"
 #include "core/train/folds.h"
 #include "core/train/imputation.h"
-#include "core/train/rank.h"
+#include "core/train/pca_fit.h"
 #include "core/train/sensor_profile.h"
 #include "core/tuning.h"
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/train/columns.h"
+#include "core/train/column_screening.h"
 #include "core/train/options.h"
 
 // Screens the training rows for what a model must not learn as normal.

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/detect/control_charts.h"
+#include "core/detect/score_charts.h"
 #include "core/error.h"
-#include "core/limits.h"
+#include "core/size_limits.h"
 #include "core/text.h"
 
 namespace eigenwatch {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/linalg/factor.h"
-#include "core/train/columns.h"
+#include "core/train/column_screening.h"
 #include "core/train/reservoir.h"
 
 namespace eigenwatch {

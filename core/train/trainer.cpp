@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "core/error.h"
-#include "core/limits.h"
 #include "core/reading.h"
+#include "core/size_limits.h"
 #include "core/text.h"
 #include "core/train/model_fit.h"
 #include "core/train/revision.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/names.h"
+#include "core/enum_names.h"
 #include "store/alert_record.h"
 
 namespace eigenwatch {

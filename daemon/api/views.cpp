@@ -10,7 +10,7 @@
 #include "daemon/pipeline/scoring_thread.h"
 #include "io/user_text.h"
 #include "store/event_json.h"
-#include "store/model_json.h"
+#include "store/model_description.h"
 #include "web/trend_json.h"
 
 namespace eigenwatch {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "core/monitor/candidate_trainer.h"
-#include "core/monitor/model_drift.h"
+#include "core/monitor/model_distance.h"
 #include "daemon/asset/asset_metrics.h"
 #include "daemon/asset/model_manager.h"
 #include "daemon/asset/training_executor.h"

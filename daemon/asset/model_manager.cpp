@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/error.h"
-#include "core/monitor/model_drift.h"
+#include "core/monitor/model_distance.h"
 #include "io/log.h"
 
 namespace eigenwatch {

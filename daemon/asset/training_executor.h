@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "core/limits.h"
+#include "core/size_limits.h"
 #include "daemon/base/task_queue.h"
 
 namespace eigenwatch {

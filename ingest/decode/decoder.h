@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/names.h"
+#include "core/enum_names.h"
 #include "core/time.h"
 
 // The interface of message decoders, and the readings that they produce.

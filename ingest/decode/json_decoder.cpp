@@ -5,8 +5,8 @@
 #include <cmath>
 #include <string>
 
-#include "core/limits.h"
 #include "core/reading.h"
+#include "core/size_limits.h"
 #include "ingest/value.h"
 #include "io/timestamp.h"
 #include "io/timestamp_cache.h"

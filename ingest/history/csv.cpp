@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/error.h"
-#include "core/limits.h"
+#include "core/size_limits.h"
 #include "ingest/history/short_decimal.h"
 #include "io/user_text.h"
 

@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "core/error.h"
-#include "core/limits.h"
+#include "core/size_limits.h"
 #include "core/text.h"
 #include "ingest/history/json_lines_parser.h"
-#include "ingest/history/local_clock.h"
 #include "ingest/history/table_parser.h"
+#include "ingest/history/time_zone.h"
 #include "io/parallel.h"
 
 namespace eigenwatch {

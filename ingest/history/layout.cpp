@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/error.h"
-#include "core/limits.h"
+#include "core/size_limits.h"
 #include "ingest/history/column_roles.h"
 #include "ingest/history/headings.h"
 #include "io/user_text.h"

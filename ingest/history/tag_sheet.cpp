@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
-#include "core/limits.h"
+#include "core/size_limits.h"
 #include "ingest/history/csv.h"
 #include "ingest/value.h"
 #include "io/user_text.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/limits.h"
+#include "core/size_limits.h"
 
 namespace eigenwatch {
 namespace {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "core/monitor/candidate_trainer.h"
-#include "core/monitor/model_drift.h"
+#include "core/monitor/model_distance.h"
 #include "tests/support/plant_data.h"
 
 namespace eigenwatch::test {

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "core/monitor/capability.h"
+#include "core/monitor/detection_limits.h"
 #include "core/train/training_notes.h"
 #include "tests/support/plant_data.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/limits.h"
+#include "core/size_limits.h"
 #include "io/bounded_queue.h"
 #include "io/wakeup.h"
 #include "transport/base/endpoint.h"

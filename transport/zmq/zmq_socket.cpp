@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "core/error.h"
-#include "core/limits.h"
+#include "core/size_limits.h"
 #include "transport/zmq/curve_keys.h"
 
 namespace eigenwatch {

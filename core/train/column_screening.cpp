@@ -1,4 +1,4 @@
-#include "core/train/columns.h"
+#include "core/train/column_screening.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "replay/site.h"
+#include "replay/config_replay.h"
 
 #include "core/error.h"
 #include "core/text.h"
@@ -42,15 +42,15 @@ void route_tags(const HistoryReader& history, Router& router, std::optional<std:
 
 }  // namespace
 
-SiteReplay plan_replay(const HistoryReader& history, const Config& config, const ReplayRequest& common,
-                       const std::optional<std::string>& only) {
+ConfigReplay plan_replay(const HistoryReader& history, const Config& config, const ReplayRequest& common,
+                         const std::optional<std::string>& only) {
   Router router(tag_rules_of(config.assets));
   if (only && !router.find_asset(*only)) throw Error("{} has no asset {}", config.file.string(), *only);
   std::vector<ReplayRequest> requests(config.assets.size(), common);
   load_models(config, only, requests);
   route_tags(history, router, only ? router.find_asset(*only) : std::nullopt, requests);
 
-  SiteReplay plan;
+  ConfigReplay plan;
   std::vector<std::string> learning;
   std::vector<std::string> absent;
   for (std::size_t i = 0; i < requests.size(); ++i) {

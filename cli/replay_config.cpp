@@ -1,9 +1,9 @@
-#include "cli/replay_site.h"
+#include "cli/replay_config.h"
 
 #include "cli/history_arguments.h"
 #include "cli/replay_summary.h"
 #include "cli/terminal.h"
-#include "replay/site.h"
+#include "replay/config_replay.h"
 
 namespace eigenwatch::cli {
 
@@ -18,7 +18,7 @@ Site open_site(const Arguments& arguments) {
   const ReplayRequest common = common_request(arguments);
   const Config config = load_config(arguments.required("--config"), Secrets::kSkip);
   HistoryReader history = open_history(arguments, !arguments.flag("--asset"));
-  SiteReplay plan = plan_replay(history, config, common, arguments.text("--asset"));
+  ConfigReplay plan = plan_replay(history, config, common, arguments.text("--asset"));
   say(plan.notes);
   return {std::move(history), std::move(plan.requests)};
 }

@@ -1,4 +1,4 @@
-#include "core/monitor/capability.h"
+#include "core/monitor/detection_limits.h"
 
 #include <algorithm>
 #include <cmath>

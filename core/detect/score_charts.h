@@ -27,13 +27,13 @@ Floats checked_sensors(const std::vector<Sensor>& sensors);
 void widen_for_loss(const Views& before, const Views& after, Limits& limits);
 
 // The EWMA control charts behind the sample score, with one mode's limits. Immutable.
-class ControlCharts {
+class ScoreCharts {
  public:
   // Calibration needs the uncapped averages. In service they are `capped`, so that no single sample fills one
   // and none stays over its limit long after the fault has gone.
-  ControlCharts(const Limits& limits, std::size_t related_sensors, bool capped);
-  ControlCharts(ControlCharts&&) = default;
-  ControlCharts(const ControlCharts&) = delete;
+  ScoreCharts(const Limits& limits, std::size_t related_sensors, bool capped);
+  ScoreCharts(ScoreCharts&&) = default;
+  ScoreCharts(const ScoreCharts&) = delete;
 
   // Adds a sample's residuals to the evidence and returns the score: the largest channel, where 1 is the
   // limit. Only the sensors with 1 in `counted` contribute to the score.

@@ -1,9 +1,9 @@
-#include "store/model_json.h"
+#include "store/model_description.h"
 
 #include <cmath>
 
 #include "core/linalg/closed_form.h"
-#include "core/monitor/capability.h"
+#include "core/monitor/detection_limits.h"
 #include "store/fields.h"
 #include "store/model_file.h"
 

@@ -1,4 +1,4 @@
-#include "core/train/rank.h"
+#include "core/train/pca_fit.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "core/monitor/model_drift.h"
+#include "core/monitor/model_distance.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "ingest/history/local_clock.h"
+#include "ingest/history/time_zone.h"
 
 #include <date/tz.h>
 

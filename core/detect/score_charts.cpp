@@ -1,4 +1,4 @@
-#include "core/detect/control_charts.h"
+#include "core/detect/score_charts.h"
 
 #include <algorithm>
 #include <cmath>
@@ -54,8 +54,7 @@ Floats checked_sensors(const std::vector<Sensor>& sensors) {
   return checked;
 }
 
-ControlCharts::ControlCharts(const Limits& limits, std::size_t related_sensors, bool capped)
-    : capped_(capped) {
+ScoreCharts::ScoreCharts(const Limits& limits, std::size_t related_sensors, bool capped) : capped_(capped) {
   for (std::size_t view = 0; view < kViews; ++view) clip_[view] = to_floats(limits.clip[view], 1);
   for (std::size_t c = 0; c < sensor_.size(); ++c) {
     const Channel& channel = kSensorChannels[c];
@@ -79,7 +78,7 @@ ControlCharts::ControlCharts(const Limits& limits, std::size_t related_sensors, 
   }
 }
 
-float ControlCharts::weigh_asset(const ViewResiduals& residuals, Evidence& evidence) const {
+float ScoreCharts::weigh_asset(const ViewResiduals& residuals, Evidence& evidence) const {
   float worst = 0;
 #pragma GCC unroll 4
   for (std::size_t c = 0; c < kAssetChannels.size(); ++c) {
@@ -106,7 +105,7 @@ float ControlCharts::weigh_asset(const ViewResiduals& residuals, Evidence& evide
   return worst;
 }
 
-float ControlCharts::weigh(const ViewResiduals& residuals, const float* counted, Evidence& evidence) const {
+float ScoreCharts::weigh(const ViewResiduals& residuals, const float* counted, Evidence& evidence) const {
   std::array<kernels::ViewInput, kViews> views{};
   std::array<float*, kSensorChannels.size()> states{};
   for (std::size_t view = 0; view < kViews; ++view)

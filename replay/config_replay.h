@@ -6,14 +6,14 @@
 // Plans the replay of all of a config's assets.
 namespace eigenwatch {
 
-struct SiteReplay {
+struct ConfigReplay {
   std::vector<ReplayRequest> requests;
   std::vector<std::string> notes;  // about the assets that are left out
 };
 
 // Makes a request like `common` for each of the config's assets that has a model and tags in the history, or
 // for the `only` one. Tags are matched to sensors as in live messages. Throws an Error if no asset is left.
-SiteReplay plan_replay(const HistoryReader& history, const Config& config, const ReplayRequest& common,
-                       const std::optional<std::string>& only);
+ConfigReplay plan_replay(const HistoryReader& history, const Config& config, const ReplayRequest& common,
+                         const std::optional<std::string>& only);
 
 }  // namespace eigenwatch
