@@ -44,7 +44,8 @@ Command asset_command() {
                        "Remove a sensor from the model for good, so that its readings are no longer expected",
                        " TI-101", {sensor}),
           asset_action(ActionType::kReload,
-                       "Put the model file named in the config into service, after a new fit", "", {}),
+                       "Put the model file named in the config into service, if the file has changed", "",
+                       {}),
       }};
 }
 

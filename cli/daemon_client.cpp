@@ -28,7 +28,7 @@ Path state_of(const Arguments& arguments) {
     throw UsageError(
         "give the running daemon's config file with --config, because the default, {}, does not exist",
         kServiceConfig);
-  return load_config(arguments.text("--config").value_or(kServiceConfig), Secrets::kSkip).state_dir;
+  return load_state_dir(arguments.text("--config").value_or(kServiceConfig));
 }
 
 // The request key for an option: "ASSET" becomes "asset", and "--samples" becomes "samples".

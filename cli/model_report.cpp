@@ -40,8 +40,8 @@ std::string mode_summary(const Model& model, const Mode& mode) {
                   percent(mode.pca.explained(mode.pca.components())));
   if (!shows_false_alarms(model, mode))
     return retained + "\n  There are too few rows to measure the false-alarm rate.";
-  return fmt::format("{}\n  False alarms on held-out data: {} overall, and {} by period.", retained,
-                     percent(alarms, rows), fmt::join(periods, " "));
+  return fmt::format("{}\n  False alarms on held-out data: {} overall, and {} in its blocks of rows.",
+                     retained, percent(alarms, rows), fmt::join(periods, " "));
 }
 
 std::string heading_of(const Sensor& sensor) {
@@ -108,7 +108,8 @@ std::string component_table(const Model& model, const Mode& mode) {
                     retained ? largest_loadings(model, pca.directions.col(c)) : "not retained"});
   }
   return table(rows) +
-         "\n  Stability shows how little a component changes when one period is left out of the fit. It is "
+         "\n  Stability shows how little a component changes when one block of rows is left out of the fit. "
+         "It is "
          "the lowest cosine between the two versions, so 1 means no change.";
 }
 

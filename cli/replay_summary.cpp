@@ -55,9 +55,12 @@ void ReplayedEvents::operator()(const Event& event) {
     file_->write(to_text(numbered(to_json(event), count_, ++of_asset_[event.asset])) + '\n');
   if (count_ > kEventsShown) return;
   const std::string when = timed_ ? format_time(event.time) : fmt::format("row {}", row_number(event.time));
-  lines_.push_back(fmt::format("{}  {}{:7}  {:7}  {}", when,
+  const std::string severity = event.severity == Severity::kWarning || event.change == Change::kCleared
+                                   ? ""
+                                   : fmt::format(" [{}]", name_of(event.severity));
+  lines_.push_back(fmt::format("{}  {}{:7}  {:7}  {}{}", when,
                                names_assets_ ? printable(event.asset) + "  " : "", name_of(event.change),
-                               name_of(event.cause), printable(event.summary)));
+                               name_of(event.cause), printable(event.summary), severity));
 }
 
 std::vector<std::string> ReplayedEvents::lines() const {

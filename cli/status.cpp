@@ -44,6 +44,9 @@ void describe(const Json& asset) {
                      progress(gathering),
                      gathering.value("paused", false) ? ", paused while a warning is open" : ""));
   }
+  if (asset.contains("unstored"))
+    line("  its model is not stored yet, so a restart would lose it: " +
+         asset["unstored"].get<std::string>());
   if (asset.contains("trouble")) line("  the last fit failed: " + asset["trouble"].get<std::string>());
 }
 
@@ -52,7 +55,7 @@ void run_status(const Arguments& arguments) {
   if (arguments.flag("--json")) return print(to_text(all, 2));
   if (all["trouble"].is_string()) print("The daemon has a problem: " + all["trouble"].get<std::string>());
   if (const Json& cluster = all["fleet"]; cluster.is_object()) {
-    print(printable(fmt::format("{} owns {} of the {} of the fleet {}, whose daemons are {}.",
+    print(printable(fmt::format("{0} owns {1} of the {2} in the fleet {3}. The fleet's daemons are {4}.",
                                 cluster["daemon"].get<std::string>(), all["assets"].size(),
                                 count_of(all["assets"].size() + cluster["elsewhere"].size(), "asset"),
                                 cluster["name"].get<std::string>(),

@@ -44,8 +44,7 @@ class Printer {
 class Tail {
  public:
   explicit Tail(const Arguments& arguments) : printer_(arguments), last_(arguments.whole("--after")) {
-    if (arguments.flag("--config"))
-      state_dir_ = load_config(arguments.required("--config"), Secrets::kSkip).state_dir;
+    if (arguments.flag("--config")) state_dir_ = load_state_dir(arguments.required("--config"));
     if (last_ && !state_dir_) throw UsageError("--after needs --config, to find the daemon's HTTP server");
   }
 

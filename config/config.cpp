@@ -170,4 +170,11 @@ Config load_config(const Path& path, Secrets secrets) {
   return parse_config(read_file(path), path.string(), std::filesystem::absolute(path).parent_path(), secrets);
 }
 
+Path load_state_dir(const Path& path) {
+  const Json json = parse_json(read_file(path), path.string());
+  if (!json.is_object() || !json.value("state_dir", Json()).is_string())
+    throw Error("{} has no state_dir", path.string());
+  return PathResolver{std::filesystem::absolute(path).parent_path()}.locate(json["state_dir"]);
+}
+
 }  // namespace eigenwatch

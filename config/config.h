@@ -82,4 +82,7 @@ Config parse_config(std::string_view text, const std::string& source, const Path
 
 Config load_config(const Path& path, Secrets secrets = Secrets::kRead);
 
+// Reads only the state folder, so that a mistake elsewhere in the file does not hide a running daemon.
+Path load_state_dir(const Path& path);
+
 }  // namespace eigenwatch

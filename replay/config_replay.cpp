@@ -74,7 +74,7 @@ ConfigReplay plan_replay(const HistoryReader& history, const Config& config, con
     throw Error("{} has no model file to replay", list_of(learning));
   if (plan.requests.empty()) {
     throw Error(
-        "none of the history file's tags ({}) is a sensor of {}{}", list_of(history.tags()), list_of(absent),
+        "none of the history file's tags ({}) is a sensor of {}{}", history.tag_list(), list_of(absent),
         absent.size() > 1
             ? ". If several assets have the same sensors, give --asset to say which one the file belongs to"
             : "");

@@ -37,8 +37,7 @@ std::pair<std::vector<Sensor>, Selection> choose_sensors(const HistoryReader& hi
     }
   }
   if (!request.tag_sheet.empty() && apply_tag_sheet(request.tag_sheet, sensors) == 0) {
-    throw Error("the tag sheet lists none of the history file's tags, which are {}",
-                list_of(history.tags(), 20));
+    throw Error("the tag sheet lists none of the history file's tags, which are {}", history.tag_list());
   }
   const auto resolve_name = [&](std::string& name) {
     const auto tag = history.find_tag(name);

@@ -56,7 +56,7 @@ std::vector<std::size_t> lacking_sensors(const HistoryReader& history, const Mod
   const bool none = std::ranges::none_of(selection, &Selection::value_type::has_value);
   if (!lacking.empty() && (!partial || none)) {
     throw Error("the history file lacks {} of the model: {}. Its tags are {}{}",
-                count_of(lacking.size(), "sensor"), list_of(names, 20), list_of(history.tags(), 20),
+                count_of(lacking.size(), "sensor"), list_of(names, 20), history.tag_list(),
                 none ? "" : ". Give --partial to continue without the missing sensors");
   }
   return lacking;
@@ -66,7 +66,7 @@ std::size_t require_tag(const HistoryReader& history, const std::string& name, s
   const std::optional<std::size_t> tag = history.find_tag(name);
   if (!tag)
     throw Error("{} names {}, which is not in the history file. Its tags are {}", option, name,
-                list_of(history.tags(), 20));
+                history.tag_list());
   return *tag;
 }
 

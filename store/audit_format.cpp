@@ -51,7 +51,8 @@ ParsedAuditRecord unseal(std::string_view line) {
   const std::optional<std::uint64_t> seq = take_number(front, R"({"seq":)");
   const std::optional<std::uint64_t> format = take_number(front, R"(,"format":)");
   if (seq && format > kAuditFormat)
-    return {.error = "it is of a newer format than this eigenwatch reads; upgrade it", .is_newer = true};
+    return {.error = "it is of a newer format than this eigenwatch reads; install a newer eigenwatch",
+            .is_newer = true};
 
   std::string_view back = line.substr(0, line.ends_with('}') ? line.size() - 1 : 0);
   const std::string_view hash = take_digest(back, R"(,"hash":")");

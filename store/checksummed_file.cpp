@@ -20,8 +20,9 @@ Json unseal_state(std::string_view text, std::string_view kind, const std::strin
     throw Error("{} is damaged: it is no {}", source, kind);
   if (header["format"] > kCheckpointFormat) {
     throw NewerFormat(
-        "{} is a checkpoint of format {}, and this eigenwatch reads only up to format {}; upgrade it", source,
-        to_text(header["format"]), kCheckpointFormat);
+        "{} is a checkpoint of format {}, and this eigenwatch reads only up to format {}; install a newer "
+        "eigenwatch",
+        source, to_text(header["format"]), kCheckpointFormat);
   }
   if (header["sha256"] != sha256(body)) throw Error("{} is damaged: its checksum does not match", source);
   return Json::from_cbor(body, true, false);

@@ -69,8 +69,9 @@ std::string encode_lease_record(const LeaseRecord& lease_record) {
 LeaseRecord decode_lease_record(std::string_view text, const std::string& source) {
   Json json = try_parse_json(text);
   if (json.is_object() && json["format"].is_number() && json["format"] > kClusterFormat) {
-    throw NewerFormat("{} is of format {}, and this eigenwatch reads only up to format {}; upgrade it",
-                      source, to_text(json["format"]), kClusterFormat);
+    throw NewerFormat(
+        "{} is of format {}, and this eigenwatch reads only up to format {}; install a newer eigenwatch",
+        source, to_text(json["format"]), kClusterFormat);
   }
   return read_from<LeaseRecord>(json, source);
 }

@@ -255,8 +255,9 @@ StoredModel decode_model(std::string text, const std::string& source) {
   }
   if (json["format"] > kModelFormat) {
     throw NewerFormat(
-        "{} is a model of format {}, and this eigenwatch reads only up to format {}; upgrade it", source,
-        to_text(json["format"]), kModelFormat);
+        "{} is a model of format {}, and this eigenwatch reads only up to format {}; install a newer "
+        "eigenwatch",
+        source, to_text(json["format"]), kModelFormat);
   }
   Model model{.format = json["format"]};
   try {

@@ -74,7 +74,8 @@ Lineage ModelStore::lineage(const std::string& asset) const {
   if (!std::filesystem::exists(path)) return {};
   const Json json = parse_json(read_file(path), path.string());
   if (json.is_object() && json.value("format", Json()).is_number() && json["format"] > kLineageFormat)
-    throw NewerFormat("{} is of a newer format than this eigenwatch reads; upgrade it", path.string());
+    throw NewerFormat("{} is of a newer format than this eigenwatch reads; install a newer eigenwatch",
+                      path.string());
   try {
     stored::require(json.is_object() && json.value("format", Json()) == kLineageFormat,
                     "of a format that this eigenwatch reads");

@@ -40,6 +40,8 @@ void add_adaptation(const Adaptation& adaptation, Json& fields) {
 }
 
 void add_state(const LiveAsset& asset, Json& fields) {
+  if (const std::string& problem = asset.model_saver().problem(); !problem.empty())
+    fields["unstored"] = problem;
   if (asset.state() == AssetState::kLearning) {
     const InitialTrainer& trainer = asset.initial_trainer();
     fields["learning"] = {{"samples", trainer.gathered()}, {"of", asset.settings().learn->samples}};

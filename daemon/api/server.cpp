@@ -117,6 +117,9 @@ HttpServer::HttpServer(HttpSettings settings) : engine_(std::make_unique<Engine>
                 std::generic_category().message(errno));
   // The library's backlog of 5 makes a burst of clients wait seconds for TCP to try again.
   listen(engine_->listener, SOMAXCONN);
+  // Browsers open connections ahead of need. The kernel keeps those until they send, so they take no thread.
+  const int seconds = 120;
+  setsockopt(engine_->listener, IPPROTO_TCP, TCP_DEFER_ACCEPT, &seconds, sizeof seconds);
   address_ = host.find(':') == std::string::npos ? fmt::format("http://{}:{}", host, port)
                                                  : fmt::format("http://[{}]:{}", host, port);
   engine_->settings = std::move(settings);

@@ -145,6 +145,10 @@ void Service::stop() {
                 count_of(lost, "audit record") + (lost == 1 ? " is" : " are"),
                 event_writer_.event_log().sequence());
   }
+  if (const std::vector<std::string> assets = runtime_->assets_with_lost_models(); !assets.empty()) {
+    throw Error("stopped without storing the model in service of {}; the next start uses the model before it",
+                list_of(assets));
+  }
   log_info("Stopped.");
 }
 

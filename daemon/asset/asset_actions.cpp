@@ -28,9 +28,10 @@ std::string accept_as_normal(LiveAsset& asset, const Action& action) {
     if (i != sensor) suspects.push_back(monitor.model().sensors[i].name);
   }
   asset.accept_as_normal(samples, sensor);
-  return fmt::format("The candidate learns the next {} as normal{}. Promote it then.",
-                     count_of(samples, "sample"),
-                     suspects.empty() ? "" : ", with estimates in place of the faulty " + list_of(suspects));
+  return fmt::format(
+      "The candidate learns the next {} as normal{}. When `status` shows the candidate, run `asset promote`.",
+      count_of(samples, "sample"),
+      suspects.empty() ? "" : ", with estimates in place of the faulty " + list_of(suspects));
 }
 
 std::string begin_rebaseline(LiveAsset& asset, const Action& action) {

@@ -104,7 +104,7 @@ void LiveAsset::finish(SteadyTime deadline) {
   guarded([&] {
     if (initial_trainer_.is_done(deadline)) take_first_model();
     if (monitor_) monitor_->finish();
-    model_saver_.poll(models_, SteadyTime::max() - kLongestDuration);
+    model_saver_.finish(models_, deadline);
   });
 }
 

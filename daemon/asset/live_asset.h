@@ -82,6 +82,7 @@ class LiveAsset {
   [[nodiscard]] const LiveMonitor* monitor() const { return monitor_ ? &*monitor_ : nullptr; }
 
   [[nodiscard]] const ModelManager& models() const { return models_; }
+  [[nodiscard]] const ModelSaver& model_saver() const { return model_saver_; }
   [[nodiscard]] const Maintenance& maintenance() const { return maintenance_; }
   [[nodiscard]] const Adaptation& adaptation() const { return adaptation_; }
   [[nodiscard]] const InitialTrainer& initial_trainer() const { return initial_trainer_; }

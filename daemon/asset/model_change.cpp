@@ -48,11 +48,20 @@ std::string ModelChange::apply(LiveAsset& asset) {
     throw Error("{} got another model meanwhile, so nothing was changed; look at it and ask again",
                 asset.name());
   }
-  if (!is_needed_ && models_.lineage() == lineage_before_) return "The model file has not changed.";
+  if (!is_needed_ && models_.lineage() == lineage_before_) {
+    return fmt::format(
+        "The model file has not changed, so model {} stays in service. Use `asset rollback` to go back to an "
+        "earlier one.",
+        short_hash(models_.in_service().model().hash));
+  }
+  const CandidateTrainer* trainer = asset.adaptation().trainer();
+  const bool cancels_accept = trainer != nullptr && trainer->plan().accept_all;
   asset.replace_models(std::move(models_), *from_name<ModelReason>(name_of(action_.type)), action_.by);
   if (asset.state() == AssetState::kLearning) return "It learns a new model.";
   require_watching(asset);
-  return fmt::format("Model {} is in service.", short_hash(asset.monitor()->model().hash));
+  return fmt::format(
+      "Model {} is in service.{}", short_hash(asset.monitor()->model().hash),
+      cancels_accept ? " The `accept` that was under way has been cancelled: give it again." : "");
 }
 
 }  // namespace eigenwatch

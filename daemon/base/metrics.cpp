@@ -41,7 +41,7 @@ std::map<CounterId, Series> counters() {
       {CounterId::kWriteFailures,
        {"write_failures",
         {"kind"},
-        "Checkpoints, alerts' trends and batches of the recording that could not be written."}},
+        "Checkpoints, models, alerts' trends and batches of the recording that could not be written."}},
       {CounterId::kStalled,
        {"stalled_seconds", {"stage"}, "Time spent waiting for room in this stage's queue."}},
       {CounterId::kMoves,
@@ -157,7 +157,8 @@ Metrics::Metrics() : families_(std::make_unique<Families>()) {
   for (std::size_t reason = 0; reason < kNames<Rejection>.size(); ++reason)
     rejected(static_cast<Rejection>(reason));
   for (const char* result : {"applied", "refused"}) (*this)(CounterId::kReloads, {result});
-  for (const char* kind : {"checkpoint", "recording", "trend"}) (*this)(CounterId::kWriteFailures, {kind});
+  for (const char* kind : {"checkpoint", "model", "recording", "trend"})
+    (*this)(CounterId::kWriteFailures, {kind});
   (*this)(GaugeId::kBuild, {std::string(kVersion)}).Set(1);
 }
 

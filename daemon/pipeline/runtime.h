@@ -27,6 +27,9 @@ class Runtime {
   virtual void finish() = 0;                       // returns once all that was accepted has been scored
   [[nodiscard]] virtual std::vector<std::string> addresses() const = 0;
 
+  // After finish(), the assets whose models in service could not be stored.
+  [[nodiscard]] virtual std::vector<std::string> assets_with_lost_models() const { return {}; }
+
   // A reload has three steps. The first only reads, on any thread. The second can be undone by calling it
   // with the old config. Both may throw an Error to refuse the config. The third cannot be refused or undone.
   virtual OpenedModels open_models(const Config& /*config*/, ModelCache& /*cache*/) { return {}; }

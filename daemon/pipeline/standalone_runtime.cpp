@@ -76,6 +76,14 @@ void StandaloneRuntime::finish() {
   checkpoints_.save_all(pipeline_->assets(), stop + kCheckpointTimeout);
 }
 
+std::vector<std::string> StandaloneRuntime::assets_with_lost_models() const {
+  std::vector<std::string> names;
+  for (const auto& asset : pipeline_->assets()) {
+    if (!asset->model_saver().problem().empty()) names.push_back(asset->name());
+  }
+  return names;
+}
+
 OpenedModels StandaloneRuntime::open_models(const Config& config, ModelCache& cache) {
   std::set<std::string> serving;
   std::set<std::string> learning;

@@ -17,6 +17,7 @@ class StandaloneRuntime : public Runtime {
   void start(const Config& config, ModelCache& cache) override;
   void poll(const Wakeup& interrupt) override { receiver_.poll(interrupt); }
   void finish() override;
+  [[nodiscard]] std::vector<std::string> assets_with_lost_models() const override;
   [[nodiscard]] std::vector<std::string> addresses() const override { return receiver_.addresses(); }
   OpenedModels open_models(const Config& config, ModelCache& cache) override;
   void connect(const Config& config) override;

@@ -247,4 +247,10 @@ std::string HistoryReader::hash() const {
   return sha256(hashes);
 }
 
+std::string HistoryReader::tag_list() const {
+  std::string list = list_of(tags(), 20);
+  std::ranges::replace(list, kAssetMark, '.');
+  return list;
+}
+
 }  // namespace eigenwatch

@@ -37,6 +37,9 @@ class HistoryReader {
   // The tags that are sensors, without columns of text. May need an extra pass over the files.
   std::vector<std::size_t> sensor_tags();
 
+  // The first of the tags, as a list for a message.
+  [[nodiscard]] std::string tag_list() const;
+
   void read(const Selection& selection, const std::function<void(const Readings&)>& sink,
             const Progress& progress = {});
 

@@ -113,8 +113,8 @@ std::optional<ConfigSection> ConfigSection::section(const std::string& key) {
 void ConfigSection::finish() const {
   for (const auto& member : json_.items()) {
     if (known_.contains(member.key())) continue;
-    refuse(member.key(),
-           fmt::format("is no known key; the keys here are {}", list_of({known_.begin(), known_.end()}, 20)));
+    refuse(member.key(), fmt::format("is not a known key; the keys here are {}",
+                                     list_of({known_.begin(), known_.end()}, 20)));
   }
 }
 

@@ -10,7 +10,7 @@ namespace eigenwatch {
 enum class Secrets {
   kRead,
   kCheck,  // read, except for the credentials that systemd gives only to the service
-  kSkip,   // for commands that only need to find the daemon
+  kSkip,   // for a replay, which opens no connections
 };
 
 // Finds the files that a config names.

@@ -204,7 +204,8 @@ TEST_F(Handover, ADamagedStateIsToldAndANewerOneIsLeftAlone) {
   publish(to_messages(troubled()));
   expect_events_of_replay();
   EXPECT_EQ(broker().records("checkpoint_refused").size(), 1);
-  EXPECT_TRUE(eventually([&] { return daemon.log_text().find("upgrade it") != std::string::npos; }));
+  EXPECT_TRUE(
+      eventually([&] { return daemon.log_text().find("install a newer eigenwatch") != std::string::npos; }));
   EXPECT_EQ(link.last("KV_eigenwatch_state", "$KV.eigenwatch_state.title.pump-2").sequence, newer);
 }
 

@@ -22,9 +22,9 @@ TEST(Settings, PathsAreRelativeToTheFile) {
 }
 
 TEST(Settings, ARefusalNamesTheKeyAndTheRule) {
-  EXPECT_THAT(refusal(R"({"state_dir": null, "statedir": "x"})"), HasSubstr("statedir is no known key"));
+  EXPECT_THAT(refusal(R"({"state_dir": null, "statedir": "x"})"), HasSubstr("statedir is not a known key"));
   EXPECT_THAT(refusal(R"({"assets": {"pump-1": {"modle": "x"}}})"),
-              HasSubstr("assets.pump-1.modle is no known key"));
+              HasSubstr("assets.pump-1.modle is not a known key"));
   EXPECT_THAT(refusal(R"({"assets": {"pump-1": {"learn": true}}})"), HasSubstr("assets.pump-1 needs either"));
   EXPECT_THAT(refusal(R"({"assets": {"b": {"learn": {"samples": -1}}}})"),
               HasSubstr("assets.b.learn.samples is -1, but must be a whole number"));

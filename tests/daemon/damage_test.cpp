@@ -103,6 +103,25 @@ TEST_F(Damage, ARebaselineThatCannotBeStoredServesAndIsStoredLater) {
   EXPECT_EQ(status(RunningDaemon())["model"], after);
 }
 
+TEST_F(Damage, AModelThatIsNeverStoredShowsInTheStatusAndTheExitCode) {
+  RunningDaemon daemon;
+  std::filesystem::rename("state/models", "models");
+  std::filesystem::create_symlink("models", "state/models");
+  ask("asset rebaseline pump-1 TI-101");
+  feed(daemon, 400, 550);
+  EXPECT_TRUE(daemon.logs("could not be stored yet"));
+  EXPECT_THAT(ask("status"), HasSubstr("a restart would lose it"));
+  EXPECT_GE(daemon.metric(R"(eigenwatch_write_failures_total{kind="model"})"), 1);
+  EXPECT_EQ(daemon.stop(), 1);
+  EXPECT_TRUE(daemon.logs("without storing the model in service of pump-1"));
+}
+
+TEST_F(Damage, ATypoInTheConfigDoesNotLockOutTheCommands) {
+  const RunningDaemon daemon;
+  write("eigenwatch.json", to_text(daemon_config({{"bogus", 1}})));
+  EXPECT_THAT(ask("status"), HasSubstr("pump-1"));
+}
+
 TEST_F(Damage, AModelWithAnImpossibleRateFailsTheCheck) {
   Json model = Json::parse(read_file("pump-1.model.json"));
   model["false_alarm_rate"] = 0.3;
@@ -122,7 +141,7 @@ TEST_F(Damage, ANewerModelIsRefusedAndNotTakenForDamage) {
   daemon.stop();
   const Finished start = eigenwatch("run --config eigenwatch.json");
   EXPECT_EQ(start.status, 1);
-  EXPECT_THAT(start.err, HasSubstr("upgrade"));
+  EXPECT_THAT(start.err, HasSubstr("install a newer"));
 }
 
 TEST_F(Damage, AfterAStopOnAFullDiskNoNumberIsRepeatedAndNoAlertIsLeftOpen) {

@@ -25,9 +25,12 @@ TEST_F(Http, AHundredClientsAtOnceAreQueuedAndNotDropped) {
     std::ignore = connect(client.fd, reinterpret_cast<const sockaddr*>(&address), sizeof address);
   }
   EXPECT_TRUE(eventually([&] { return poll(clients.data(), clients.size(), 0) == 100; }));
-  for (const pollfd& client : clients) close(client.fd);
   daemon.signal(SIGCONT);
+  // They send nothing, and a request does not have to wait until they have been timed out.
   EXPECT_EQ(daemon.get("/readyz").first, 200);
+  for (pollfd& client : clients) client.events = POLLIN;
+  EXPECT_EQ(poll(clients.data(), clients.size(), 0), 0);
+  for (const pollfd& client : clients) close(client.fd);
 }
 
 TEST_F(Http, ABrowserGetsGzipAndNotBrotli) {

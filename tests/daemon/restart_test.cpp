@@ -176,7 +176,7 @@ TEST_F(Restart, DamagedCheckpointsLoseNoAlertAndNewerOnesAreRefused) {
 
   spoil_all([](std::string& bytes) { bytes.replace(bytes.find(R"("format":2)"), 10, R"("format":3)"); });
   EXPECT_THAT(eigenwatch("run --config eigenwatch.json").err,
-              HasSubstr("reads only up to format 2; upgrade it"));
+              HasSubstr("reads only up to format 2; install a newer eigenwatch"));
 }
 
 TEST_F(Restart, TheAlertsOfAnAssetThatIsGoneAreCleared) {

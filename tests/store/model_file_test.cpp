@@ -25,7 +25,7 @@ TEST(ModelFile, RefusesOtherFilesAndNewerFormats) {
   EXPECT_THAT(error_of([&] { decode_model(text.substr(0, 500), "m"); }), HasSubstr("damaged"));
   EXPECT_THAT(error_of([] { decode_model("{}", "m"); }), HasSubstr("not an eigenwatch model"));
   EXPECT_THAT(error_of([] { decode_model(R"({"kind":"eigenwatch model","format":4})", "m"); }),
-              HasSubstr("upgrade"));
+              HasSubstr("install a newer"));
   EXPECT_THAT(error_of([] {
                 decode_model(R"({"a":)" + std::string(100000, '[') + std::string(100000, ']') + R"(,"b":1})",
                              "m");
