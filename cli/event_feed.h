@@ -8,6 +8,7 @@
 #include "io/json.h"
 #include "io/wakeup.h"
 #include "transport/base/endpoint.h"
+#include "transport/zmq/zmq_settings.h"
 
 namespace eigenwatch::cli {
 
