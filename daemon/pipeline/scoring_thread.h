@@ -41,6 +41,7 @@ class ScoringThread {
   // Waits while the queue is full, which pushes back on the senders.
   void submit(Item item, std::size_t weight = 1) { queue_.push({.item = std::move(item)}, weight); }
 
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved, which the check misses in a template
   void post(std::function<void()> task) { queue_.push({.task = std::move(task)}); }
 
   // Runs the job on the thread, waits for its result, and throws what it threw.
