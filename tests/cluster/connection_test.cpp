@@ -147,6 +147,28 @@ TEST_F(Fleet, UsesTlsAndCredentialsAndTrustsNoOtherCertificate) {
   EXPECT_THAT(daemon.log_text(), testing::Not(HasSubstr("open-sesame")));
 }
 
+TEST(JetStream, HasThreeReplicasThoughTheClientKnowsOneServer) {
+  const Workspace workspace;
+  const NatsCluster cluster(3);
+  NatsSettings settings = cluster.settings();
+  settings.servers.resize(1);
+  NatsSender(settings, 30s).send("pump-1", "{}");
+  EXPECT_TRUE(eventually(
+      [&] { return cluster.streams()["eigenwatch_readings"]["cluster"]["replicas"].size() >= 2; }));
+}
+
+TEST(JetStream, ASenderNeedsOnlyToPublishReadings) {
+  const Workspace workspace;
+  const NatsCluster broker(1, R"(authorization { users: [{ user: admin, password: a },
+      { user: gateway, password: g, permissions: { publish: "eigenwatch.readings.*" } }] })");
+  NatsSettings settings = broker.settings();
+  for (const std::string user : {"admin", "gateway"}) {
+    settings.login = {.username = user, .password = user.substr(0, 1)};
+    NatsSender(settings, 5s).send("pump-1", "{}");
+  }
+  EXPECT_EQ(broker.streams()["eigenwatch_readings"]["state"]["messages"], 2);
+}
+
 TEST(FleetConfig, IsRefusedWithTheKeyAndTheRule) {
   const Json nats{{"type", "nats"}, {"servers", {"nats-1"}}};
   const auto error_with = [&](const Json& changes, const Json& input = Json::object()) {

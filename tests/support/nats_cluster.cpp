@@ -21,7 +21,9 @@ void NatsCluster::start(std::size_t node) {
       "server_name: {0}\nlisten: 127.0.0.1:{1}\nhttp: 127.0.0.1:{2}\njetstream {{ store_dir: {0} }}\n{3}\n",
       name, ports_[node].client, ports_[node].monitor, more_);
   if (ports_.size() > 1) {
-    settings += fmt::format("cluster {{\nname: plant\nlisten: 127.0.0.1:{}\nroutes: [\n", ports_[node].route);
+    // As the Helm chart has it, the servers do not tell clients of each other.
+    settings += fmt::format("cluster {{\nname: plant\nno_advertise: true\nlisten: 127.0.0.1:{}\nroutes: [\n",
+                            ports_[node].route);
     for (const Ports& other : ports_) settings += fmt::format("nats://127.0.0.1:{}\n", other.route);
     settings += "]\n}\n";
   }

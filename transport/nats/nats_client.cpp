@@ -151,15 +151,16 @@ struct NatsClient::Session {
     return status == NATS_OK;
   }
 
-  // The servers that it knows include those that the cluster has told of.
-  [[nodiscard]] int replicas() const {
-    if (chosen_replicas) return *chosen_replicas;
-    char** servers = nullptr;
-    int count = 0;
-    require_nats(natsConnection_GetServers(connection, &servers, &count));
-    std::for_each_n(servers, count, std::free);
-    std::free(servers);
-    return count > 1 ? kUsualReplicas : 1;
+  // Calls `attempt` with the number of replicas. Only JetStream can say whether it is a cluster, because the
+  // servers need not advertise each other.
+  void create(const std::function<natsStatus(int replicas)>& attempt) const {
+    try {
+      require_nats(attempt(chosen_replicas.value_or(kUsualReplicas)));
+    } catch (const BrokerError& error) {
+      if (chosen_replicas || std::string_view(error.what()).find("non-clustered") == std::string_view::npos)
+        throw;
+      require_nats(attempt(1));
+    }
   }
 };
 
@@ -220,16 +221,20 @@ void NatsClient::ensure_stream(const std::string& name, const std::string& subje
   config.Subjects = &subject;
   config.SubjectsLen = 1;
   config.MaxAge = age.count();
-  config.Replicas = open->replicas();
-  require_nats(js_AddStream(nullptr, open->jetstream, &config, nullptr, nullptr));
+  open->create([&](int replicas) {
+    config.Replicas = replicas;
+    return js_AddStream(nullptr, open->jetstream, &config, nullptr, nullptr);
+  });
 }
 
 void NatsClient::ensure_bucket(const std::string& name, Duration age) {
   const auto open = session();
   if (open->has_stream("KV_" + name)) return;
-  kvConfig config{.Bucket = name.c_str(), .History = 1, .TTL = age.count(), .Replicas = open->replicas()};
-  Owned<kvStore, kvStore_Destroy> bucket;
-  require_nats(js_CreateKeyValue(bucket.place(), open->jetstream, &config));
+  open->create([&](int replicas) {
+    kvConfig config{.Bucket = name.c_str(), .History = 1, .TTL = age.count(), .Replicas = replicas};
+    Owned<kvStore, kvStore_Destroy> bucket;
+    return js_CreateKeyValue(bucket.place(), open->jetstream, &config);
+  });
 }
 
 std::optional<std::uint64_t> NatsClient::store(const std::string& subject, std::string_view data,

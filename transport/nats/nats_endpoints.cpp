@@ -101,6 +101,7 @@ struct NatsSender::Connection {
   std::string address;
   NatsNames names;
   Duration timeout;
+  Duration keep;
   NatsClient link;
   std::string run = random_secret().substr(0, 16);
   std::uint64_t sent = 0;
@@ -114,15 +115,23 @@ struct NatsSender::Connection {
 };
 
 NatsSender::NatsSender(const NatsSettings& settings, Duration timeout)
-    : link_(new Connection{settings.address(), {settings.name}, timeout, NatsClient(settings)}) {
-  link_->retry([&] { link_->names.ensure_readings(link_->link, settings.keep); });
-}
+    : link_(new Connection{
+          settings.address(), {settings.name}, timeout, settings.keep, NatsClient(settings)}) {}
 
 NatsSender::~NatsSender() = default;
 
 void NatsSender::send(std::string_view feed, std::string_view payload) {
   const std::string id = fmt::format("{}.{}", link_->run, ++link_->sent);
-  link_->retry([&] { link_->link.store(link_->names.readings(nats_token(feed)), payload, id); });
+  const auto store = [&] { link_->link.store(link_->names.readings(nats_token(feed)), payload, id); };
+  link_->retry([&] {
+    try {
+      store();
+    } catch (const BrokerError&) {
+      // Not beforehand, because a gateway's account may do nothing but publish readings.
+      link_->names.ensure_readings(link_->link, link_->keep);
+      store();
+    }
+  });
 }
 
 }  // namespace eigenwatch
