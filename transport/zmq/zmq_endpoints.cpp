@@ -9,6 +9,8 @@ namespace {
 
 // ZeroMQ counts messages and not bytes, so this times the largest message bounds what one sender can hold.
 constexpr int kQueuedPerPeer = 256;
+constexpr int kHeartbeatMilliseconds = 2000;
+constexpr int kStallMilliseconds = 10000;
 
 class ZmqInput : public Input {
  public:
@@ -18,6 +20,13 @@ class ZmqInput : public Input {
               std::move(on_refusal)) {
     link_.socket.set(zmq::sockopt::rcvhwm, kQueuedPerPeer);
     if (settings.socket == "sub" && topics.empty()) link_.socket.set(zmq::sockopt::subscribe, "");
+    // A link can stall without closing, and a subscriber would never notice. A pull socket gets no
+    // heartbeats: they would drop the messages that wait while the daemon is busy, which a publisher drops
+    // anyway.
+    if (settings.socket == "sub") {
+      link_.socket.set(zmq::sockopt::heartbeat_ivl, kHeartbeatMilliseconds);
+      link_.socket.set(zmq::sockopt::heartbeat_timeout, kStallMilliseconds);
+    }
     for (const std::string& topic : topics) link_.socket.set(zmq::sockopt::subscribe, topic);
     link_.watch(ZMQ_EVENT_DISCONNECTED | ZMQ_EVENT_CONNECT_RETRIED);
     link_.attach();

@@ -1,5 +1,8 @@
 #include "transport/zmq/zmq_settings.h"
 
+#include <arpa/inet.h>
+#include <net/if.h>
+
 #include "io/settings/secret.h"
 #include "transport/zmq/zmq_endpoints.h"
 
@@ -23,6 +26,15 @@ CurveSettings parse_curve(ConfigSection section, const ConnectionParser& parser)
   return settings;
 }
 
+// ZeroMQ resolves host names only for connecting. A name without a dot may be an interface that is not up
+// yet.
+bool is_bindable(const std::string& host) {
+  in_addr parsed{};
+  if (host == host_name() && if_nametoindex(host.c_str()) == 0) return false;
+  return host.find('.') == std::string::npos || host.find(':') != std::string::npos ||
+         inet_pton(AF_INET, host.c_str(), &parsed) == 1 || if_nametoindex(host.c_str()) != 0;
+}
+
 ZmqSettings parse_zmq(ConfigSection& section, const ConnectionParser& parser,
                       const std::vector<std::string>& sockets) {
   ZmqSettings settings{.socket = section.choice("socket", sockets), .bind = section.has("bind")};
@@ -39,8 +51,14 @@ ZmqSettings parse_zmq(ConfigSection& section, const ConnectionParser& parser,
     if (!address.starts_with('@')) settings.endpoint = "ipc://" + parser.paths().locate(address).string();
   } else if (!settings.endpoint.starts_with("tcp://") || !split_address(address)) {
     section.refuse(key, "must be like tcp://127.0.0.1:5560 or ipc://PATH");
-  } else if (bind && !settings.curve) {
-    parser.require_local(section, key, split_address(address)->host, R"("curve" keys)");
+  } else if (bind) {
+    const std::string host = split_address(address)->host;
+    if (host == "localhost") {
+      settings.endpoint = "tcp://127.0.0.1" + address.substr(address.rfind(':'));
+    } else if (!is_bindable(host)) {
+      section.refuse(key, "needs an IP address, the name of a network interface or *, and not a host name");
+    }
+    if (!settings.curve) parser.require_local(section, key, host, R"("curve" keys)");
   }
   return settings;
 }

@@ -35,7 +35,6 @@ ZmqSocket::ZmqSocket(ZmqSettings chosen, zmq::socket_type type, std::function<vo
   socket.set(zmq::sockopt::linger, 0);
   socket.set(zmq::sockopt::ipv6, settings.endpoint.find('[') != std::string::npos);
   socket.set(zmq::sockopt::maxmsgsize, kLargestFrame);
-  // Heartbeats would drop a connection whose receiver is only busy.
   socket.set(zmq::sockopt::tcp_keepalive, 1);
   socket.set(zmq::sockopt::tcp_keepalive_idle, 60);
   if (!settings.curve) return;
