@@ -70,8 +70,11 @@ eigenwatch_library(io PUBLIC eigenwatch::core nlohmann_json::nlohmann_json Threa
 eigenwatch_library(ingest PUBLIC eigenwatch::io
                    PRIVATE FastFloat::fast_float hwy::hwy simdjson::simdjson date::date-tz PkgConfig::archive
                            PkgConfig::icu)
+include(cmake/Sparkplug.cmake)
+target_link_libraries(eigenwatch_ingest PRIVATE eigenwatch_sparkplug)
 eigenwatch_library(store PUBLIC eigenwatch::io)
-eigenwatch_library(transport PUBLIC eigenwatch::store PRIVATE cppzmq PkgConfig::httplib PkgConfig::mosquitto PkgConfig::nats)
+eigenwatch_library(transport PUBLIC eigenwatch::ingest eigenwatch::store
+                   PRIVATE cppzmq PkgConfig::httplib PkgConfig::mosquitto PkgConfig::nats)
 eigenwatch_library(config PUBLIC eigenwatch::transport)
 eigenwatch_library(web PUBLIC eigenwatch::io)
 include(cmake/Embed.cmake)

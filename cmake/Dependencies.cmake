@@ -11,6 +11,7 @@ find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(Protobuf REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(spdlog REQUIRED)
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/mapping_settings.h"
 #include "config/running_rule.h"
 #include "core/error.h"
 #include "core/size_limits.h"
@@ -141,10 +142,22 @@ Config parse_root(ConfigSection root, const PathResolver& paths) {
   if (inputs.empty()) root.refuse("inputs", "must have at least one input");
   for (const std::string& name : assets->keys()) config.assets.push_back(parse_asset(name, *assets, paths));
   for (ConfigSection& section : inputs) {
-    const InputSettings& input = config.inputs.emplace_back(parse_input(section, connections));
+    Mapping mapping = parse_mapping(section);
+    InputSettings& input = config.inputs.emplace_back(parse_input(section, connections));
+    input.mapping = std::move(mapping);
+    if (input.transport.as<NatsSettings>() != nullptr &&
+        (input.mapping.format == MessageFormat::kSparkplug || !input.mapping.topic.empty()))
+      section.refuse("",
+                     "cannot use Sparkplug or a topic pattern, because a fleet's messages have no topics");
     if (input.asset && !assets->has(*input.asset)) section.refuse("asset", "is not one of the assets");
   }
   for (ConfigSection& section : outputs) config.outputs.push_back(parse_output(section, connections));
+  for (const OutputSettings& output : config.outputs) {
+    if (output.topic_prefix.empty()) continue;
+    for (InputSettings& input : config.inputs) {
+      for (const char* kind : {"alerts/", "values/"}) input.own_topics.push_back(output.topic_prefix + kind);
+    }
+  }
   if (http) config.http = parse_http(*http, connections);
   if (record) config.record = parse_record(*record);
   if (audit) config.audit = parse_audit(*audit, paths);

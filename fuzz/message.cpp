@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "ingest/decode/encoder.h"
-#include "ingest/decode/json_decoder.h"
+#include "ingest/decode/input_decoder.h"
 #include "ingest/history/csv.h"
 #include "ingest/route/router.h"
 
@@ -11,7 +11,8 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace eigenwatch;
   using namespace std::chrono_literals;
-  static JsonDecoder decoder;
+  const SystemClock clock;
+  InputDecoder decoder({}, clock);
   const std::vector<std::string> sensors{"TI-101", "PI-102", "a"};
   Router router({{"pump-1", {{"x.y", "a"}}, "Line1."}, {"new"}});
   RoutedReadings routed;

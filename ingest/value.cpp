@@ -83,23 +83,4 @@ bool is_missing_marker(std::string_view text) {
                           "i/o timeout", "scan timeout"});
 }
 
-bool is_quality_word(std::string_view text) {
-  if (text.empty() || parse_value(text)) return false;
-  return is_good_quality(text) || is_one_of(text.substr(0, 3), {"bad"}) ||
-         is_one_of(text.substr(0, 9), {"uncertain", "questiona", "invalid"});
-}
-
-bool is_good_quality(double code, Zero zero) {
-  if (zero == Zero::kGood) return code == 0;
-  return code == 1 || code == 100 || (code >= 192 && code < 220);
-}
-
-bool is_good_quality(std::string_view text, Zero zero) {
-  if (text.empty() || is_one_of(text.substr(0, 4), {"good"}) || is_one_of(text.substr(0, 2), {"ok"}))
-    return true;
-  if (const std::optional<double> code = parse_value(text)) return is_good_quality(*code, zero);
-  return is_one_of(
-      text, {"g", "valid", "normal", "gut", "0xc0", "0x00c0", "the operation succeeded. statusgood (0x0)"});
-}
-
 }  // namespace eigenwatch

@@ -26,11 +26,11 @@ void route_tags(const HistoryReader& history, Router& router, std::optional<std:
     if (requests[i].model) router.expect(i, requests[i].model->model->known_names(), false, ignored);
   }
   std::size_t tag = 0;
-  router.on_match = [&](std::string_view asset, std::string_view /*tag*/, const std::string* sensor) {
-    if (sensor == nullptr) return;
-    ReplayRequest& request = requests[*router.find_asset(asset)];
+  router.on_match = [&](const Router::Match& match) {
+    if (match.sensor == nullptr) return;
+    ReplayRequest& request = requests[*router.find_asset(match.asset)];
     if (!request.selection) request.selection = Selection(history.tags().size());
-    (*request.selection)[tag] = request.model->model->find_sensor(*sensor);
+    (*request.selection)[tag] = request.model->model->find_sensor(*match.sensor);
   };
   for (; tag < history.tags().size(); ++tag) {
     const std::string_view name = history.tags()[tag];

@@ -13,9 +13,10 @@
 namespace eigenwatch {
 
 // The alerts that the daemon raises itself, without a monitor.
-enum class DaemonAlert { kNoData, kNoModel };
+enum class DaemonAlert { kNoData, kNoModel, kRefused };
 template <>
-inline constexpr auto kNames<DaemonAlert> = std::to_array<std::string_view>({"unheard", "damaged_model"});
+inline constexpr auto kNames<DaemonAlert> = std::to_array<std::string_view>({"unheard", "damaged_model",
+                                                                             "refused"});
 
 // What an alert's audit record adds to its event, so that a restart can continue from there.
 struct ResumeState {

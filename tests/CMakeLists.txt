@@ -5,7 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/tests/outside/")
 add_executable(eigenwatch_tests ${sources})
 target_link_libraries(eigenwatch_tests PRIVATE eigenwatch::daemon eigenwatch::replay cppzmq hwy::hwy PkgConfig::httplib
-                      PkgConfig::mosquitto GTest::gmock GTest::gtest_main)
+                      PkgConfig::mosquitto eigenwatch_sparkplug GTest::gmock GTest::gtest_main)
 target_compile_definitions(eigenwatch_tests PRIVATE EIGENWATCH_BINARY="$<TARGET_FILE:eigenwatch>"
                            EIGENWATCH_SOURCE="${PROJECT_SOURCE_DIR}" EIGENWATCH_BUILD="${PROJECT_BINARY_DIR}")
 # The work under test is in the libraries. The tests themselves compile three times faster unoptimised.

@@ -23,6 +23,7 @@ TagReport dry_run(const Config& config, Duration length) {
   Metrics metrics;
   const SystemClock clock;
   Receiver receiver(config, metrics, clock, false, [&](const InputBatch& input_batch) {
+    if (input_batch.refusals) tag_report.refusals = *input_batch.refusals;
     for (std::size_t reason = 0; reason < input_batch.routed.rejected.size(); ++reason) {
       if (const std::uint64_t count = input_batch.routed.rejected[reason])
         tag_report.rejected[std::string(kNames<Rejection>[reason])] += count;
@@ -37,13 +38,17 @@ TagReport dry_run(const Config& config, Duration length) {
   }
   log_info(fmt::format("Listening on {} for {}.", list_of(receiver.addresses()), format_duration(length)));
 
-  receiver.reader().router().on_match = [&](std::string_view asset, std::string_view tag,
-                                            const std::string* sensor) {
-    const std::pair<std::string, std::string> key(asset, tag.substr(0, 1024));
+  receiver.reader().router().on_match = [&](const Router::Match& match) {
+    const std::pair<std::string, std::string> key(match.asset, match.reading.tag.substr(0, 1024));
     if (tag_report.tags.size() == kMostTagsInReport && !tag_report.tags.contains(key)) return;
     TagReport::Tag& entry = tag_report.tags[key];
-    entry.sensor = sensor != nullptr ? *sensor : "";
-    ++entry.readings;
+    entry.sensor = match.sensor != nullptr ? *match.sensor : "";
+    entry.value = match.reading.value;
+    entry.missing += is_missing(entry.value) ? 1 : 0;
+    entry.time = match.time;
+    entry.last_time = match.time.value_or(clock.wall());
+    entry.lag = elapsed(entry.last_time, clock.wall());
+    if (entry.readings++ == 0) entry.first_time = entry.last_time;
   };
   for (const SteadyTime end = steady_now() + length; steady_now() < end && !is_stop_requested();)
     receiver.poll(signals);

@@ -23,7 +23,8 @@ File lock_folder(const Path& folder) {
 // Makes the daemon's own folders private, and removes the temporary files that a crash left in them.
 void tidy(const Path& state_dir) {
   std::error_code ignored;
-  for (const char* name : {"audit", "assets", "checkpoints", "models", "onsets", "outputs", "recording"}) {
+  for (const char* name :
+       {"audit", "assets", "checkpoints", "models", "mqtt", "onsets", "outputs", "recording"}) {
     std::filesystem::permissions(state_dir / name, std::filesystem::perms::owner_all, ignored);
     for (const auto& entry : std::filesystem::directory_iterator(state_dir / name, ignored)) {
       if (entry.path().extension() == ".tmp") std::filesystem::remove(entry, ignored);

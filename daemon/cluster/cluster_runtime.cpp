@@ -43,7 +43,8 @@ ClusterRuntime::ClusterRuntime(const Config& config, const SharedServices& servi
                          broker_.client.post(broker_.names.values(topic), payload);
                          services_.event_writer.publish(std::move(topic), std::move(payload));
                        },
-                       {decoder_, services.metrics, services.clock}},
+                       {services.metrics, services.clock},
+                       std::make_unique<InputDecoder>(config.inputs.front().mapping, services.clock)},
           .committer = {services, broker_, membership_, cluster_store_, config.state_dir, alerts_at_start_},
           .run_job =
               [this](std::function<Continuation()> job) {
@@ -130,7 +131,11 @@ void ClusterRuntime::connect(const Config& config) { broker_.client.reconfigure(
 
 // Each feed is handed over and claimed again, which opens its models.
 void ClusterRuntime::configure(const Config& config, ModelCache& /*cache*/, OpenedModels /*opened*/) {
-  thread_.call([&] { feeds_.configure(config); });
+  thread_.call([&] {
+    context_.pipeline.decoder =
+        std::make_unique<InputDecoder>(config.inputs.front().mapping, services_.clock);
+    feeds_.configure(config);
+  });
 }
 
 void ClusterRuntime::visit(const std::function<void(const Assets&)>& read) {

@@ -2,7 +2,6 @@
 
 #include "daemon/cluster/feed_coordinator.h"
 #include "daemon/pipeline/scoring_thread.h"
-#include "ingest/decode/json_decoder.h"
 
 namespace eigenwatch {
 
@@ -41,7 +40,6 @@ class ClusterRuntime : public Runtime {
   Broker broker_;
   Membership membership_;
   ClusterModelStore cluster_store_;
-  JsonDecoder decoder_;
   AlertIndex alerts_at_start_;
   FeedController::Context context_;
   std::atomic<bool> is_cut_off_ = true;

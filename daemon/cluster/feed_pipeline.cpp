@@ -24,6 +24,7 @@ std::vector<std::string> FeedPlan::asset_names() const {
 
 FeedPipeline::FeedPipeline(std::shared_ptr<const FeedPlan> plan, ClaimedFeed claimed, Context& context)
     : plan_(std::move(plan)),
+      context_(context),
       outbox_(claimed.state.alert_index, context.daemon, context.publish, context.services.clock),
       reader_(plan_->assets, context.reading),
       consumer_(context.broker, context.throttle, plan_->token, claimed.position, plan_->commit_every) {
@@ -76,7 +77,7 @@ bool FeedPipeline::take(const NatsMessage& message, SteadyTime now) {
   batch_.routed.clear();
   batch_.time = now;
   reader_.apply_expectations(batch_.routed);
-  reader_.read({.payload = message.data, .stored = message.stored},
+  reader_.read({.payload = message.data, .stored = message.stored}, *context_.decoder,
                plan_->assets.size() == 1 ? std::optional<std::size_t>(0) : std::nullopt, batch_.routed);
   reader_.count_skipped(batch_.routed);
   assets_->add(batch_);

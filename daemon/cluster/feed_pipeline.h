@@ -6,6 +6,7 @@
 #include "daemon/cluster/outbox.h"
 #include "daemon/pipeline/asset_pipeline.h"
 #include "daemon/pipeline/message_reader.h"
+#include "ingest/decode/input_decoder.h"
 
 namespace eigenwatch {
 
@@ -50,6 +51,7 @@ class FeedPipeline {
     std::string daemon;
     Outbox::Publish publish;
     MessageReader::Context reading;
+    std::unique_ptr<InputDecoder> decoder;
     FeedConsumer::CreationThrottle throttle;
   };
 
@@ -86,6 +88,7 @@ class FeedPipeline {
   [[nodiscard]] std::vector<std::string> subject_names() const;
 
   std::shared_ptr<const FeedPlan> plan_;
+  Context& context_;
   Outbox outbox_;
   MessageReader reader_;
   InputBatch batch_;

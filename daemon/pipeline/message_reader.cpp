@@ -20,13 +20,17 @@ void MessageReader::apply_expectations(RoutedReadings& routed) {
   }
 }
 
-void MessageReader::read(const ReceivedMessage& received, std::optional<std::size_t> asset,
-                         RoutedReadings& routed) {
+std::optional<Reply> MessageReader::read(const ReceivedMessage& received, MessageDecoder& decoder,
+                                         std::optional<std::size_t> asset, RoutedReadings& routed) {
   const auto before = routed.rejected;
+  std::optional<Reply> reply;
   if (received.retained || received.malformed) {
     routed.reject(received.retained ? Rejection::kRetained : Rejection::kBadShape);
   } else {
-    const Message& message = context_.decoder.decode(received.payload, received.topic);
+    Message& message = decoder.decode(received.payload, received.topic);
+    if (message.reply) reply = std::move(message.reply);
+    if (message.has_ambiguous_quality && context_.skip_log.is_due("quality"))
+      log_warning(std::string(kAmbiguousQualityAdvice));
     const bool has_times =
         std::ranges::all_of(message.groups, [](const ReadingGroup& group) { return group.time.has_value(); });
     const Time arrival = has_times ? Time() : received.stored.value_or(context_.clock.wall());
@@ -34,10 +38,16 @@ void MessageReader::read(const ReceivedMessage& received, std::optional<std::siz
   }
   for (std::size_t reason = 0; routed.rejected != before && reason < before.size(); ++reason) {
     const std::string_view name = kNames<Rejection>[reason];
-    if (routed.rejected[reason] > before[reason] && context_.skip_log.is_due(name))
+    if (routed.rejected[reason] == before[reason] || !context_.skip_log.is_due(name)) continue;
+    if (static_cast<Rejection>(reason) == Rejection::kSequenceGap) {
+      log_warning(fmt::format("Messages were lost before one on {}. Further gaps are only counted.",
+                              excerpt(received.topic)));
+    } else {
       log_warning(fmt::format("Skipped a message ({}). Further ones like it are only counted: {}", name,
                               excerpt(received.payload)));
+    }
   }
+  return reply;
 }
 
 void MessageReader::count_skipped(const RoutedReadings& routed) {

@@ -16,7 +16,6 @@ class MessageReader {
  public:
   // What the readers of one thread share.
   struct Context {
-    MessageDecoder& decoder;
     Metrics& metrics;
     const Clock& clock;
     LogOnce skip_log;
@@ -32,8 +31,9 @@ class MessageReader {
   void expect(const std::string& asset, std::vector<std::string> sensors, bool accepts_any);
   void apply_expectations(RoutedReadings& routed);
 
-  // `asset` is that of a message that names none.
-  void read(const ReceivedMessage& received, std::optional<std::size_t> asset, RoutedReadings& routed);
+  // `asset` is that of a message that names none. Returns what the sender is to be sent, if anything.
+  std::optional<Reply> read(const ReceivedMessage& received, MessageDecoder& decoder,
+                            std::optional<std::size_t> asset, RoutedReadings& routed);
 
   // Call once for each batch.
   void count_skipped(const RoutedReadings& routed);

@@ -26,7 +26,7 @@ bool Receiver::OpenInput::adopts(const InputSettings& wanted) {
 Receiver::Receiver(const Config& config, Metrics& metrics, const Clock& clock, bool is_persistent, Sink sink)
     : is_persistent_(is_persistent),
       sink_(std::move(sink)),
-      context_{decoder_, metrics, clock},
+      context_{metrics, clock},
       reader_(config.assets, context_) {
   reader_.router().on_group = [this] {
     if (batch_.routed.batch.values.size() >= 2 * kValuesPerBatch) pass_on();
@@ -39,15 +39,19 @@ std::unique_ptr<Receiver::OpenInput> Receiver::open(const InputSettings& setting
   std::unique_ptr<Input> input = settings.open(
       {is_persistent_, [&refused = metrics(CounterId::kRefusedConnections)] { refused.Increment(); }});
   const Metrics::Labels address{input->address()};
-  return std::make_unique<OpenInput>(OpenInput{settings, std::move(input),
-                                               metrics(CounterId::kMessages, address),
-                                               metrics(CounterId::kDisconnections, address)});
+  return std::make_unique<OpenInput>(
+      OpenInput{settings, std::move(input), std::make_unique<InputDecoder>(settings.mapping, context_.clock),
+                metrics(CounterId::kMessages, address), metrics(CounterId::kDisconnections, address)});
 }
 
 void Receiver::set_inputs(const std::vector<InputSettings>& inputs) {
   reconcile(
       inputs_, inputs, [&](const InputSettings& settings) { return open(settings); },
       [&](const std::vector<OpenInput*>& leaving) { drain(leaving); });
+  for (const auto& opened : inputs_) {
+    if (opened->decoder->mapping() != opened->settings.mapping)
+      opened->decoder = std::make_unique<InputDecoder>(opened->settings.mapping, context_.clock);
+  }
 }
 
 std::vector<std::string> Receiver::addresses() const {
@@ -72,7 +76,11 @@ bool Receiver::receive(std::size_t index) {
   std::size_t bytes = 0;
   const std::function<void(const ReceivedMessage&)> take_one = [&](const ReceivedMessage& message) {
     bytes += message.payload.size() + 64;
-    reader_.read(message, asset, routed);
+    const auto is_own = [&](const std::string& prefix) { return message.topic.starts_with(prefix); };
+    if (std::ranges::any_of(opened.settings.own_topics, is_own)) return;
+    const std::optional<Reply> reply = reader_.read(message, *opened.decoder, asset, routed);
+    // A dry run changes nothing, so it sends nothing either.
+    if (reply && is_persistent_) opened.input->send(reply->topic, reply->payload);
   };
   std::size_t total = 0;
   bool more = true;
@@ -95,9 +103,25 @@ bool Receiver::receive_all() {
   return more;
 }
 
+void Receiver::report_refusals(SteadyTime now) {
+  if (now < next_refusal_check_) return;
+  next_refusal_check_ = now + kTick;
+  InputRefusals refusals;
+  for (const auto& opened : inputs_) {
+    const std::optional<std::string> refusal = opened->input->refusal();
+    if (!refusal) continue;
+    std::string& all = refusals[opened->input->address()];
+    all += (all.empty() || refusal->empty() ? "" : " ") + *refusal;
+  }
+  if (refusals == refusals_) return;
+  refusals_ = std::move(refusals);
+  sink_({.time = now, .refusals = refusals_});
+}
+
 void Receiver::poll(const Wakeup& interrupt) {
   // The inputs are known to have been drained as of now, and no later.
   const SteadyTime start = context_.clock.steady();
+  report_refusals(start);
   if (receive_all()) return;
   if (start >= next_tick_) {
     next_tick_ = start + kTick;

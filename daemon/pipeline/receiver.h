@@ -7,7 +7,7 @@
 
 #include "daemon/pipeline/input_batch.h"
 #include "daemon/pipeline/message_reader.h"
-#include "ingest/decode/json_decoder.h"
+#include "ingest/decode/input_decoder.h"
 #include "io/wakeup.h"
 
 namespace eigenwatch {
@@ -38,6 +38,7 @@ class Receiver {
   struct OpenInput {
     InputSettings settings;
     std::unique_ptr<Input> input;
+    std::unique_ptr<InputDecoder> decoder;
     prometheus::Counter& messages;
     prometheus::Counter& disconnections;
 
@@ -47,6 +48,7 @@ class Receiver {
   [[nodiscard]] std::unique_ptr<OpenInput> open(const InputSettings& settings) const;
   void drain(const std::vector<OpenInput*>& leaving);
   void pass_on();
+  void report_refusals(SteadyTime now);
 
   // These return whether there may be more.
   bool receive_all();
@@ -54,12 +56,13 @@ class Receiver {
 
   bool is_persistent_;
   Sink sink_;
-  JsonDecoder decoder_;
   MessageReader::Context context_;
   MessageReader reader_;
   std::vector<std::unique_ptr<OpenInput>> inputs_;
   InputBatch batch_;  // being gathered
   SteadyTime next_tick_;
+  SteadyTime next_refusal_check_;
+  InputRefusals refusals_;
 };
 
 }  // namespace eigenwatch

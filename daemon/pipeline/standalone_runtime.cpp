@@ -19,6 +19,7 @@ StandaloneRuntime::StandaloneRuntime(const Config& config, const SharedServices&
       receiver_(config, services.metrics, services.clock, true,
                 [this](InputBatch batch) { thread_.submit(std::move(batch)); }),
       checkpoints_(services),
+      refusal_alerts_(services.event_writer, services.clock),
       checkpoint_every_(config.checkpoint_every),
       is_recording_(config.record),
       thread_(services, kQueuedBatches) {}
@@ -34,6 +35,7 @@ void StandaloneRuntime::start(const Config& config, ModelCache& cache) {
                                  log.follows_crash() ? StartReason::kAfterCrash : StartReason::kAfterStop,
                                  std::bind_front(&MessageReader::expect, &receiver_.reader())},
                     std::move(assets), log.index_copy(), addresses(), kAllInputs);
+  refusal_alerts_.restore(log.index_copy(), addresses());
   thread_.start({[this](const InputBatch& batch) { take(batch); },
                  [this] {
                    pipeline_->flush();
@@ -44,6 +46,7 @@ void StandaloneRuntime::start(const Config& config, ModelCache& cache) {
 
 void StandaloneRuntime::take(const InputBatch& batch) {
   last_batch_ = batch.time;
+  if (batch.refusals) refusal_alerts_.update(*batch.refusals);
   pipeline_->add(batch);
   if (is_recording_) record(batch.routed.batch);
   if (!batch.is_tick) return;
@@ -104,7 +107,10 @@ OpenedModels StandaloneRuntime::open_models(const Config& config, ModelCache& ca
 // Whether it succeeds or not, the inputs are numbered anew.
 void StandaloneRuntime::connect(const Config& config) {
   const auto renumber = [this] {
-    thread_.call([this, inputs = addresses()] { pipeline_->set_inputs(inputs); });
+    thread_.call([this, inputs = addresses()] {
+      pipeline_->set_inputs(inputs);
+      refusal_alerts_.keep_only(inputs);
+    });
   };
   try {
     receiver_.set_inputs(config.inputs);

@@ -2,6 +2,7 @@
 
 #include "daemon/pipeline/checkpoint_scheduler.h"
 #include "daemon/pipeline/receiver.h"
+#include "daemon/pipeline/refusal_alerts.h"
 #include "daemon/pipeline/runtime.h"
 #include "daemon/pipeline/scoring_thread.h"
 
@@ -26,7 +27,7 @@ class StandaloneRuntime : public Runtime {
   std::string act(Action action, const AssetOperation& operation) override;
   void record_action(const Action& action, const std::string& summary) override;
   [[nodiscard]] std::string problem() const override {
-    return thread_.is_stalled() ? "scoring has stalled" : "";
+    return thread_.is_stalled() ? "scoring has stalled" : refusal_alerts_.problem();
   }
   void update_metrics() const override { thread_.update_metrics(); }
 
@@ -41,6 +42,7 @@ class StandaloneRuntime : public Runtime {
   // The scoring thread's.
   std::optional<AssetPipeline> pipeline_;
   CheckpointScheduler checkpoints_;
+  RefusalAlerts refusal_alerts_;
   Duration checkpoint_every_;
   bool is_recording_;
   SteadyTime last_batch_;

@@ -1,43 +1,17 @@
 #include "ingest/decode/json_decoder.h"
 
-#include <simdjson.h>
-
-#include <cmath>
 #include <string>
 
-#include "core/reading.h"
 #include "core/size_limits.h"
+#include "ingest/decode/json_fields.h"
+#include "ingest/decode/json_repair.h"
 #include "ingest/value.h"
-#include "io/timestamp.h"
-#include "io/timestamp_cache.h"
 #include "io/user_text.h"
 
 namespace eigenwatch {
 namespace {
 
 namespace dom = simdjson::dom;
-
-// Python writes NaN and Infinity bare, which is not JSON. Returns the text with null for each.
-std::string without_bare_words(std::string_view text) {
-  std::string result;
-  bool in_string = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const std::string_view rest = text.substr(at);
-    const std::size_t length = rest.starts_with("NaN")         ? 3
-                               : rest.starts_with("Infinity")  ? 8
-                               : rest.starts_with("-Infinity") ? 9
-                                                               : 0;
-    if (!in_string && length > 0) {
-      result += "null";
-      at += length - 1;
-      continue;
-    }
-    result += text[at];
-    if (text[at] == '"') in_string = !in_string;
-    if (in_string && text[at] == '\\' && at + 1 < text.size()) result += text[++at];
-  }
-  return result;
-}
 
 std::string_view text_of(dom::element element) {
   return element.is_string() ? element.get_string().value_unsafe() : "";
@@ -49,95 +23,70 @@ double number_of(dom::element element) {
   return parse_value(trim(text_of(element))).value_or(kNoValue);
 }
 
-bool is_good(dom::element quality) {
-  if (quality.is_string()) return is_good_quality(trim(text_of(quality)));
-  return quality.is_null() || is_good_quality(number_of(quality));
+// An object is either a quality for each tag, or an OPC UA status code.
+double apply_quality(double value, std::string_view tag, const JsonFields::Found& found) {
+  dom::element quality = found.element;
+  if (quality.is_object()) {
+    const auto is_found = [&](std::string_view key) {
+      return found.element.at_key(key).get(quality) == simdjson::SUCCESS;
+    };
+    if (!is_found(tag) && !is_found("Code") && !is_found("value") && !is_found("Symbol")) return value;
+  }
+  if (quality.is_null()) return value;
+  if (quality.is_bool()) return quality.get_bool().value_unsafe() ? value : kBadQuality;
+  const std::string_view text = trim(text_of(quality));
+  const QualityCodes& codes = found.by->codes;
+  if (quality.is_string() ? is_good_quality(text, codes) : is_good_quality(number_of(quality), codes))
+    return value;
+  return codes == QualityCodes() && (text == "0" || (quality.is_number() && number_of(quality) == 0))
+             ? kAmbiguousQuality
+             : kBadQuality;
 }
-
-std::optional<Time> time_of(dom::element element, MinuteCache& minute) {
-  if (element.is_string()) {
-    const std::string_view text = text_of(element);
-    if (Time recalled; minute.recall(text, recalled)) return recalled;
-    const std::optional<Time> time = parse_time(text);
-    if (time) minute.remember(text, *time);
-    return time;
-  }
-  double count = 0;
-  if (element.get(count) != simdjson::SUCCESS) return std::nullopt;
-  const Duration unit = epoch_unit(count);
-  if (!(std::abs(count) * static_cast<double>(unit.count()) < 8.8e18)) return std::nullopt;
-  if (std::int64_t whole = 0; element.get(whole) == simdjson::SUCCESS) return Time(whole * unit);
-  // A double of seconds since 1970 is good to a microsecond, and no finer.
-  return Time(std::chrono::microseconds(std::llround(count * static_cast<double>(unit.count()) / 1000)));
-}
-
-// The members of a message that are not readings, under any of the names that gateways give them.
-struct Envelope {
-  std::optional<dom::element> asset, name, time, sequence, values, value, quality, batch;
-
-  // Returns whether the member is one of these. Short names count only inside a list of values, for
-  // elsewhere "t" or "q" may be a sensor.
-  bool take(std::string_view key, dom::element member, bool short_names) {
-    std::optional<dom::element>* place = nullptr;
-    if (key == "asset") {
-      place = &asset;
-    } else if (key == "time" || key == "timestamp" || key == "ts" || (short_names && key == "t")) {
-      place = &time;
-    } else if (key == "values" || key == "fields") {
-      place = &values;
-    } else if (key == "seq") {
-      place = &sequence;
-    } else if (key == "value" || (short_names && key == "v")) {
-      place = &value;
-    } else if (key == "quality" || key == "Quality" || (short_names && key == "q")) {
-      place = &quality;
-    } else if (key == "name" || key == "tag" || key == "sensor" || key == "id") {
-      place = &name;
-    } else if (key == "metrics") {
-      place = &batch;
-    }
-    if (place != nullptr) *place = member;
-    return place != nullptr;
-  }
-
-  Envelope(dom::object object, bool short_names) {
-    for (const auto [key, member] : object) take(key, member, short_names);
-  }
-};
 
 }  // namespace
 
 class JsonDecoder::Reader {
  public:
-  Reader() {
+  explicit Reader(const Mapping& mapping) : finder_(mapping) {
     if (parser_.allocate(4096, kMaxJsonDepth + 1) != simdjson::SUCCESS) throw std::bad_alloc();
   }
 
-  const Message& decode(std::string_view payload, std::string_view topic) {
-    message_.groups.clear();
-    message_.readings.clear();
-    message_.rejections.clear();
+  Message& decode(std::string_view payload, std::string_view topic) {
+    message_.clear();
     topic_ = topic;
-    if (payload.size() > kMaxMessageBytes) return reject(Rejection::kTooLarge);
+    ungrouped_ = 0;
+    sequence_.reset();
+    if (payload.size() > kMaxMessageBytes) return message_.reject(Rejection::kTooLarge);
     dom::element root;
     simdjson::error_code error = parse(payload, root);
-    if (error == simdjson::DEPTH_ERROR) return reject(Rejection::kTooDeep);
-    if (error != simdjson::SUCCESS && (payload.find("NaN") != std::string_view::npos ||
-                                       payload.find("Infinity") != std::string_view::npos)) {
-      error = parse(without_bare_words(payload), root);
-    }
-    if (error == simdjson::SUCCESS) {
-      read(root, true);
-    } else if (const auto bare = parse_value(trim(payload));
-               !topic.empty() && (bare || is_missing_marker(trim(payload)))) {
-      add_single({.tag_is_topic = true}, topic_, bare.value_or(kNoValue));
+    if (error == simdjson::DEPTH_ERROR) return message_.reject(Rejection::kTooDeep);
+    if (error != simdjson::SUCCESS) error = parse(repair_numbers(payload), root);
+    if (error != simdjson::SUCCESS) {
+      const std::optional<double> bare = parse_value(trim(payload));
+      if (topic.empty() || !(bare || is_missing_marker(trim(payload))))
+        return message_.reject(Rejection::kInvalidJson);
+      add_single({}, bare.value_or(kNoValue));
+    } else if (root.is_object()) {
+      read_object(root.get_object().value_unsafe(), {}, false);
+    } else if (root.is_array()) {
+      read_list(root.get_array().value_unsafe(), {}, false);
     } else {
-      reject(Rejection::kInvalidJson);
+      add_single({}, number_of(root));
     }
     return message_;
   }
 
  private:
+  using enum MessageField;
+
+  // What an object inherits from those that enclose it.
+  struct Context {
+    std::string_view asset;
+    std::optional<Time> time;
+    std::optional<std::string_view> tag;
+    JsonFields::Found quality;
+  };
+
   simdjson::error_code parse(std::string_view text, dom::element& root) {
     if (padded_.size() < text.size() + simdjson::SIMDJSON_PADDING)
       padded_.resize(text.size() + simdjson::SIMDJSON_PADDING);
@@ -145,138 +94,181 @@ class JsonDecoder::Reader {
     return parser_.parse(padded_.data(), text.size(), false).get(root);
   }
 
-  const Message& reject(Rejection reason) {
-    message_.rejections.push_back(reason);
-    return message_;
+  double with_quality(double value, std::string_view tag, const JsonFields::Found& quality) {
+    value = apply_quality(value, tag, quality);
+    message_.has_ambiguous_quality |= has_same_bits(value, kAmbiguousQuality);
+    return value;
   }
 
-  void read(dom::element element, bool outermost) {
-    if (element.is_object()) {
-      read_object(element.get_object().value_unsafe(), outermost);
-    } else if (element.is_array() && outermost) {
-      const dom::array items = element.get_array().value_unsafe();
-      for (const dom::element item : items) read(item, false);
-    } else if (outermost && !topic_.empty()) {
-      add_single({.tag_is_topic = true}, topic_, number_of(element));
-    } else {
-      reject(Rejection::kBadShape);
+  // A name may be a number, as the ids of some gateways are.
+  std::string_view name_in(dom::element element) {
+    std::int64_t number = 0;
+    return element.get(number) == simdjson::SUCCESS ? message_.keep(std::to_string(number))
+                                                    : text_of(element);
+  }
+
+  // Returns false if the object is rejected.
+  bool inherit(const JsonFields& fields, Context& context) {
+    if (fields[kAsset]) context.asset = name_in(fields[kAsset].element);
+    if (fields[kAsset] && context.asset.empty()) {
+      message_.reject(Rejection::kBadShape);
+      return false;
     }
-  }
-
-  bool stamp(const Envelope& envelope, ReadingGroup& group) {
-    if (!envelope.time || envelope.time->is_null()) return true;
-    group.time = time_of(*envelope.time, minute_);
-    if (!group.time) reject(Rejection::kBadTime);
-    return group.time.has_value();
-  }
-
-  void read_object(dom::object object, bool outermost) {
-    const Envelope envelope(object, false);
-    if (envelope.batch && envelope.batch->is_array() && outermost) return read(*envelope.batch, true);
-    ReadingGroup group;
-    if (envelope.asset && text_of(*envelope.asset).empty()) {
-      reject(Rejection::kBadShape);
-      return;
-    }
-    if (!stamp(envelope, group)) return;
-    if (envelope.asset) group.asset = text_of(*envelope.asset);
-    if (std::uint64_t number = 0; envelope.sequence && envelope.sequence->get(number) == simdjson::SUCCESS)
-      group.sequence = number;
-
-    if (!envelope.values && envelope.value) {
-      read_item(object, group);
-    } else if (!envelope.values) {
-      read_members(object, envelope, true, group);
-    } else if (envelope.values->is_object()) {
-      if (!envelope.asset && envelope.name) group.asset = text_of(*envelope.name);
-      read_members(envelope.values->get_object().value_unsafe(), envelope, false, group);
-    } else if (envelope.values->is_array()) {
-      const dom::array items = envelope.values->get_array().value_unsafe();
-      for (const dom::element item : items) {
-        if (item.is_object()) {
-          read_item(item.get_object().value_unsafe(), group);
-        } else {
-          reject(Rejection::kBadShape);
-        }
-        group.sequence.reset();
+    if (fields[kTime] && !fields[kTime].element.is_null()) {
+      context.time = finder_.time_of(fields[kTime].element);
+      if (!context.time) {
+        message_.reject(Rejection::kBadTime);
+        return false;
       }
-    } else {
-      reject(Rejection::kBadShape);
     }
+    if (std::uint64_t number = 0;
+        fields[kSequence] && fields[kSequence].element.get(number) == simdjson::SUCCESS)
+      sequence_ = number;
+    if (fields[kQuality]) context.quality = fields[kQuality];
+    return true;
   }
 
-  static double reading_of(const Envelope& item) {
-    return item.value && (!item.quality || is_good(*item.quality)) ? number_of(*item.value) : kNoValue;
-  }
-
-  // One reading with its own name, and perhaps its own time and quality.
-  void read_item(dom::object object, ReadingGroup group) {
-    const Envelope item(object, true);
-    if (!stamp(item, group)) return;
-    group.tag_is_topic = !item.name;
-    const std::string_view tag = item.name ? text_of(*item.name) : topic_;
-    if (tag.empty()) {
-      reject(Rejection::kBadShape);
-      return;
-    }
-    add_single(group, tag, reading_of(item));
-  }
-
-  void add_single(ReadingGroup group, std::string_view tag, double value) {
-    group.first = message_.readings.size();
-    group.count = 1;
-    message_.readings.push_back({tag, value});
-    ReadingGroup* last = message_.groups.empty() ? nullptr : &message_.groups.back();
-    const bool joins = last != nullptr && last->time == group.time && last->asset == group.asset &&
-                       !group.sequence && !last->tag_is_topic && !group.tag_is_topic && group.time &&
-                       message_.readings[last->first].tag != tag;
-    if (joins) {
-      ++last->count;
-    } else {
-      message_.groups.push_back(group);
-    }
-  }
-
-  // Reads an object with a member for each sensor. A `flat` object also contains the envelope's members.
-  void read_members(dom::object object, Envelope envelope, bool flat, ReadingGroup group) {
-    std::vector<TagReading>& readings = message_.readings;
-    group.first = readings.size();
-    for (const auto [key, member] : object) {
-      if (flat && envelope.take(key, member, false)) continue;
-      if (double value = 0; member.get(value) == simdjson::SUCCESS) {
-        readings.emplace_back() = {key, value};  // in place: a copy would wait for the stores that made it
-      } else if (key == "Quality") {             // Telegraf's OPC UA input puts it among the fields
-        envelope.quality = member;
+  void read_list(dom::array items, const Context& context, bool are_readings) {
+    for (const dom::element item : items) {
+      if (item.is_object()) {
+        read_object(item.get_object().value_unsafe(), context, are_readings);
       } else {
-        readings.push_back({key, member.is_object() ? reading_of({member.get_object().value_unsafe(), true})
-                                                    : number_of(member)});
+        message_.reject(Rejection::kBadShape);
       }
-    }
-    group.count = readings.size() - group.first;
-    for (std::size_t i = group.first; i < readings.size() && envelope.quality; ++i) {
-      dom::element quality = *envelope.quality;
-      if (quality.is_object() && envelope.quality->at_key(readings[i].tag).get(quality) != simdjson::SUCCESS)
-        continue;
-      if (!is_good(quality)) readings[i].value = kNoValue;
-    }
-    if (group.count == 0) {
-      reject(Rejection::kBadShape);
-    } else {
-      message_.groups.push_back(group);
+      sequence_.reset();
     }
   }
 
+  void read_object(dom::object object, Context context, bool is_reading) {
+    const JsonFields fields = finder_.find(object, is_reading);
+    if (!inherit(fields, context)) return;
+    const JsonFields::Found& readings = fields[kReadings];
+    if (readings && readings.element.is_array())
+      return read_list(readings.element.get_array().value_unsafe(), context, true);
+    if (!readings && (fields[kValue] || (is_reading && (fields[kTag] || context.tag))))
+      return read_single(fields, context);
+
+    const std::size_t before = message_.readings.size();
+    if (!readings) {
+      read_members(object, &fields, "", context);
+    } else if (readings.element.is_object()) {
+      // Telegraf's name is that of the asset.
+      if (!fields[kAsset] && fields[kTag]) context.asset = text_of(fields[kTag].element);
+      read_members(readings.element.get_object().value_unsafe(), nullptr, "", context);
+    }
+    if (dom::object errors; fields[kErrors] && fields[kErrors].element.get(errors) == simdjson::SUCCESS) {
+      for (const auto [tag, code] : errors) message_.readings.push_back({tag, kBadQuality});
+    }
+    close_group(context);
+    if (message_.readings.size() == before) message_.reject(Rejection::kBadShape);
+  }
+
+  // One reading. Its value may be wrapped in a further object, as an OPC UA data value is.
+  void read_single(const JsonFields& fields, Context context) {
+    if (fields[kTag] && !context.tag) context.tag = name_in(fields[kTag].element);
+    if (!fields[kValue] || !fields[kValue].element.is_object())
+      return add_single(context, fields[kValue] ? number_of(fields[kValue].element) : kNoValue);
+    const JsonFields inner = finder_.find(fields[kValue].element.get_object().value_unsafe(), true);
+    if (inherit(inner, context)) read_single(inner, context);
+  }
+
+  void add_single(const Context& context, double value) {
+    const std::string_view tag = context.tag.value_or(topic_);
+    if (tag.empty()) {
+      message_.reject(Rejection::kBadShape);
+      return;
+    }
+    message_.add({.asset = context.asset,
+                  .time = context.time,
+                  .sequence = std::exchange(sequence_, std::nullopt),
+                  .tag_is_topic = !context.tag},
+                 {tag, context.quality ? with_quality(value, tag, context.quality) : value});
+    ungrouped_ = message_.readings.size();
+  }
+
+  // Makes one group of the readings that read_members() has added.
+  void close_group(const Context& context) {
+    const std::size_t first = std::exchange(ungrouped_, message_.readings.size());
+    if (first == ungrouped_) return;
+    for (std::size_t i = first; context.quality && i < ungrouped_; ++i) {
+      TagReading& reading = message_.readings[i];
+      reading.value = with_quality(reading.value, reading.tag, context.quality);
+    }
+    message_.groups.push_back({.asset = context.asset,
+                               .time = context.time,
+                               .sequence = std::exchange(sequence_, std::nullopt),
+                               .first = first,
+                               .count = ungrouped_ - first});
+  }
+
+  // Reads an object with a member for each tag. If it has `fields` too, those members are skipped.
+  void read_members(dom::object object, const JsonFields* fields, std::string_view path, Context& context) {
+    for (const auto [key, member] : object) {
+      if (fields != nullptr && finder_.is_field(key, member, *fields)) continue;
+      if (path.size() + key.size() >= kMaxNameBytes && !path.empty()) continue;
+      const std::string_view tag =
+          path.empty() ? key : message_.keep(std::string(path).append(".").append(key));
+      if (double value = 0; member.get(value) == simdjson::SUCCESS) {
+        // In place: a copy would wait for the stores that made it.
+        message_.readings.emplace_back() = {tag, value};
+      } else if (key == "Quality" && path.empty()) {  // Telegraf's OPC UA input puts it among the fields
+        context.quality = finder_.find(object, false)[kQuality];
+      } else if (member.is_object()) {
+        read_nested(member.get_object().value_unsafe(), tag, context);
+      } else if (is_list_of_messages(member)) {  // as a ThingsBoard gateway lists them under each device
+        close_group(context);
+        read_list(member.get_array().value_unsafe(), {tag, context.time}, false);
+      } else {
+        message_.readings.push_back({tag, number_of(member)});
+      }
+    }
+  }
+
+  bool is_list_of_messages(dom::element element) {
+    dom::object first;
+    return element.at(0).get(first) == simdjson::SUCCESS && finder_.find(first, false)[kReadings];
+  }
+
+  // The object is one tag's reading, or else it has further tags.
+  void read_nested(dom::object object, std::string_view tag, Context& context) {
+    const JsonFields fields = finder_.find(object, true);
+    const bool is_reading =
+        fields[kValue] || (fields[kQuality] && !fields.has_other_numbers) || object.size() == 0;
+    if (!is_reading) return read_members(object, nullptr, tag, context);
+    // A source timestamp is that of the last change, so the message's time is the better one for a sample.
+    if (context.time || !fields[kTime]) {
+      message_.readings.push_back({tag, value_in(fields, tag)});
+      return;
+    }
+    close_group(context);
+    Context own = context;
+    own.tag = tag;
+    if (inherit(fields, own)) read_single(fields, own);
+  }
+
+  double value_in(const JsonFields& fields, std::string_view tag) {
+    double value = kNoValue;
+    if (const JsonFields::Found& found = fields[kValue]) {
+      value = found.element.is_object()
+                  ? value_in(finder_.find(found.element.get_object().value_unsafe(), true), tag)
+                  : number_of(found.element);
+    }
+    return fields[kQuality] ? with_quality(value, tag, fields[kQuality]) : value;
+  }
+
+  FieldFinder finder_;
   dom::parser parser_;
   std::vector<char> padded_;
   std::string_view topic_;
-  MinuteCache minute_;
   Message message_;
+  std::size_t ungrouped_ = 0;              // the first reading that is in no group yet
+  std::optional<std::uint64_t> sequence_;  // for the next group
 };
 
-JsonDecoder::JsonDecoder() : reader_(std::make_unique<Reader>()) {}
+JsonDecoder::JsonDecoder(const Mapping& mapping) : reader_(std::make_unique<Reader>(mapping)) {}
 JsonDecoder::~JsonDecoder() = default;
 
-const Message& JsonDecoder::decode(std::string_view payload, std::string_view topic) {
+Message& JsonDecoder::decode(std::string_view payload, std::string_view topic) {
   return reader_->decode(payload, topic);
 }
 

@@ -3,18 +3,19 @@
 #include <memory>
 
 #include "ingest/decode/decoder.h"
+#include "ingest/decode/mapping.h"
 
 namespace eigenwatch {
 
-// Reads sensor messages in any of the JSON shapes in docs/formats.md.
+// Reads sensor messages in JSON, by a mapping and the built-in shapes that docs/gateways.md lists.
 class JsonDecoder final : public MessageDecoder {
  public:
-  JsonDecoder();
+  explicit JsonDecoder(const Mapping& mapping = {});
   JsonDecoder(const JsonDecoder&) = delete;
   JsonDecoder& operator=(const JsonDecoder&) = delete;
   ~JsonDecoder() override;
 
-  const Message& decode(std::string_view payload, std::string_view topic) override;
+  Message& decode(std::string_view payload, std::string_view topic) override;
 
  private:
   class Reader;

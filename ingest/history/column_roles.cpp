@@ -35,7 +35,7 @@ class ColumnRoleAssigner {
     if (!layout_.is_long) finish_wide();
     for (std::size_t c = 0; c < columns_.size(); ++c) {
       if (columns_[c].use != ColumnRole::kQuality) continue;
-      columns_[c].zero = meaning_of_zero(c);
+      columns_[c].standard = quality_standard_of(c);
       refuse_unknown_codes(c);
     }
   }
@@ -321,7 +321,7 @@ class ColumnRoleAssigner {
   // unknown.
   void refuse_unknown_codes(std::size_t c) const {
     const auto is_known = [&](const std::vector<std::string>& row) {
-      return c >= row.size() || is_good_quality(row[c], columns_[c].zero) || is_quality_word(row[c]) ||
+      return c >= row.size() || is_good_quality(row[c], {columns_[c].standard}) || is_quality_word(row[c]) ||
              parse_value(row[c]) == 0;
     };
     if (std::ranges::any_of(head_.rows, is_known)) return;
@@ -350,17 +350,18 @@ class ColumnRoleAssigner {
     }
   }
 
-  [[nodiscard]] Zero meaning_of_zero(std::size_t c) const {
+  [[nodiscard]] QualityStandard quality_standard_of(std::size_t c) const {
     const std::vector<std::string> words = words_of(columns_[c].name);
     const std::string name = words.empty() ? "" : words.back();
-    if (is_one_of(name, {"questionable"})) return Zero::kGood;
-    if (is_one_of(name, {"validity", "valid", "good", "isgood"})) return Zero::kBad;
+    if (is_one_of(name, {"questionable"})) return QualityStandard::kZeroIsGood;
+    if (is_one_of(name, {"validity", "valid", "good", "isgood"})) return QualityStandard::kUnknown;
     const std::vector<double>& codes = profiles_[c].numbers;
     const bool one_is_good = is_one_of(name, {"quality", "qual", "q"}) && std::ranges::count(codes, 1) > 0;
     const bool opc_classic =
         std::ranges::any_of(codes, [](double code) { return code > 1 && is_good_quality(code); });
-    return !opc_classic && !one_is_good && 2 * std::ranges::count(codes, 0) > std::ssize(codes) ? Zero::kGood
-                                                                                                : Zero::kBad;
+    return !opc_classic && !one_is_good && 2 * std::ranges::count(codes, 0) > std::ssize(codes)
+               ? QualityStandard::kZeroIsGood
+               : QualityStandard::kUnknown;
   }
 
   Head head_;

@@ -7,6 +7,7 @@
 
 #include "ingest/history/csv.h"
 #include "ingest/history/options.h"
+#include "ingest/quality.h"
 #include "ingest/value.h"
 
 // Detects how a table of readings is laid out: its dialect, header, times and columns.
@@ -17,7 +18,7 @@ enum class ColumnRole { kIgnored, kTime, kClock, kHalfDay, kAsset, kSensor, kQua
 struct Column {
   std::string name;
   ColumnRole use = ColumnRole::kIgnored;
-  Zero zero = Zero::kBad;                // in a quality column
+  QualityStandard standard = QualityStandard::kUnknown;  // in a quality column
   std::optional<std::size_t> qualifies;  // the column that a quality column describes; null for the whole row
   bool starts_with_text = false;         // a sensor column that starts with words and no number
 };

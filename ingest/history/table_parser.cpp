@@ -136,8 +136,8 @@ class TableParser {
   }
 
   void check_quality(const Column& column, std::string_view text) {
-    if (is_good_quality(text, column.zero)) return;
-    if (column.zero == Zero::kGood && text == "192") {
+    if (is_good_quality(text, {column.standard})) return;
+    if (column.standard == QualityStandard::kZeroIsGood && text == "192") {
       parsed_.issue(ParseIssue::kFatal, fmt::format("{} is 192 (good) here, so its earlier zeros meant bad "
                                                     "readings; remove those rows from the file",
                                                     column.name));

@@ -177,7 +177,8 @@ void Router::route_to(std::size_t asset, const ReadingGroup& group, std::span<co
             : resolve(asset,
                       group.tag_is_topic && !claimed_name(table, tag) ? tag.substr(tag.rfind('/') + 1) : tag,
                       routed);
-    if (on_match) on_match(table.rules.asset, tag, slot ? &table.slots[*slot] : nullptr);
+    if (on_match)
+      on_match({table.rules.asset, {tag, value}, slot ? &table.slots[*slot] : nullptr, group.time});
     if (!slot) {
       ++routed.unmatched;
       continue;
@@ -202,9 +203,10 @@ void Router::route_by_tag(const ReadingGroup& group, std::span<const TagReading>
     for (const auto& [asset, slot] : targets) {
       if (assets_[asset].pending.empty()) reached.push_back(asset);
       assets_[asset].pending.emplace_back(slot, value);
-      if (on_match) on_match(assets_[asset].rules.asset, full, &assets_[asset].slots[slot]);
+      if (on_match)
+        on_match({assets_[asset].rules.asset, {full, value}, &assets_[asset].slots[slot], group.time});
     }
-    if (targets.empty() && on_match) on_match("", full, nullptr);
+    if (targets.empty() && on_match) on_match({"", {full, value}, nullptr, group.time});
     routed.unmatched += targets.empty() ? 1 : 0;
   }
   if (reached.empty())
@@ -220,9 +222,10 @@ void Router::route(const Message& message, const Origin& origin, RoutedReadings&
   for (const Rejection reason : message.rejections) routed.reject(reason);
   for (const ReadingGroup& group : message.groups) {
     const bool is_as_before = last_named_ < assets_.size() && assets_[last_named_].rules.asset == group.asset;
-    std::optional<std::size_t> asset = is_as_before          ? last_named_
-                                       : group.asset.empty() ? asset_in(origin.topic)
-                                                             : find_asset(group.asset);
+    std::optional<std::size_t> asset = is_as_before ? last_named_
+                                       : group.asset.empty()
+                                           ? asset_in(group.topic.empty() ? origin.topic : group.topic)
+                                           : find_asset(group.asset);
     last_named_ = asset.value_or(0);
     if (!asset && group.asset.empty()) asset = origin.asset;
     const Time time = group.time.value_or(origin.received);

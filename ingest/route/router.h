@@ -73,8 +73,15 @@ class Router {
 
   void route(const Message& message, const Origin& origin, RoutedReadings& routed);
 
-  // Called for every reading, for a dry run. `sensor` is null if the tag matches none.
-  std::function<void(std::string_view asset, std::string_view tag, const std::string* sensor)> on_match;
+  struct Match {
+    std::string_view asset;  // empty if none is known
+    TagReading reading;
+    const std::string* sensor;  // null if the tag matches none
+    std::optional<Time> time;   // that the message gave
+  };
+
+  // Called for every reading, for a dry run.
+  std::function<void(const Match&)> on_match;
 
   // Called after each ReadingGroup, so that a large message can be passed on in parts.
   std::function<void()> on_group;

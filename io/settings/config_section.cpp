@@ -94,6 +94,19 @@ std::vector<std::string> ConfigSection::texts(const std::string& key) {
   return value->get<std::vector<std::string>>();
 }
 
+std::vector<double> ConfigSection::numbers(const std::string& key) {
+  const Json* value = find(key);
+  if (value == nullptr) return {};
+  if (!value->is_array() || value->empty() || !std::ranges::all_of(*value, &Json::is_number))
+    refuse(key, "must be a list of numbers");
+  return value->get<std::vector<double>>();
+}
+
+bool ConfigSection::is_false(const std::string& key) {
+  const Json* value = find(key);
+  return value != nullptr && *value == false;
+}
+
 std::vector<ConfigSection> ConfigSection::sections(const std::string& key) {
   const Json* value = find(key);
   if (value != nullptr && !value->is_array()) refuse(key, "must be a list");

@@ -27,7 +27,11 @@ class ConfigSection {
   std::optional<std::uint64_t> count(const std::string& key, std::uint64_t least, std::uint64_t most);
   std::optional<Duration> duration(const std::string& key);
   std::vector<std::string> texts(const std::string& key);
+  std::vector<double> numbers(const std::string& key);
   std::vector<ConfigSection> sections(const std::string& key);
+
+  // For a key that takes `false` as well as values of another type.
+  bool is_false(const std::string& key);
 
   // `true` stands for an empty object, and `false` for none.
   std::optional<ConfigSection> section(const std::string& key);

@@ -1,9 +1,11 @@
 #include <gmock/gmock.h>
 #include <mosquitto.h>
+#include <sparkplug.pb.h>
 
 #include <csignal>
 
 #include "tests/support/messages.h"
+#include "tests/support/nats_cluster.h"
 #include "tests/support/running_daemon.h"
 #include "transport/mqtt/mqtt_endpoints.h"
 
@@ -136,6 +138,105 @@ TEST_F(Mqtt, ARetainedMessageIsNotNew) {
   const RunningDaemon daemon(daemon_config({{"inputs", input()}}));
   EXPECT_TRUE(eventually([&] { return daemon.rejected("retained") == 1; }));
   EXPECT_TRUE(daemon.reaches(0));
+}
+
+TEST_F(Mqtt, DoesNotScoreItsOwnOutput) {
+  start_broker();
+  const RunningDaemon daemon(
+      daemon_config({{"inputs", input({{"topics", {"#"}}})},
+                     {"outputs", {{{"type", "mqtt"}, {"host", "127.0.0.1"}, {"port", port()}}}},
+                     {"assets", {{"pump-1", {{"model", "pump-1.model.json"}, {"publish_values", true}}}}}}));
+  ASSERT_TRUE(broker_says("SUBACK to eigenwatch"));
+  const auto gateway = open_mqtt_output(client("gateway"));
+  gateway->publish("plant/all", to_messages(simulate(4, 1))[0]);
+  const std::string received =
+      fmt::format(R"(eigenwatch_messages_total{{input="mqtt://127.0.0.1:{}"}})", port());
+  ASSERT_TRUE(eventually([&] { return daemon.metric(received) >= 2; }));
+  gateway->publish("plant/all", "{");
+  ASSERT_TRUE(eventually([&] { return daemon.rejected("invalid_json") == 1; }));
+  EXPECT_TRUE(daemon.reaches(1));
+  EXPECT_EQ(daemon.metric(received), 3);
+}
+
+TEST_F(Mqtt, AnInputKeepsItsSessionWhereverItIsListedAndDropsRemovedTopics) {
+  start_broker();
+  const Json other = input({{"topics", {"other/#"}}})[0];
+  {
+    RunningDaemon first(daemon_config({{"inputs", input({{"topics", {"plant/#", "old/#"}}})}}));
+    ASSERT_TRUE(broker_says("1 old/#"));
+    first.stop();
+  }
+  const std::vector<std::string> messages = to_messages(simulate(4, 3));
+  const auto gateway = open_mqtt_output(client("gateway"));
+  gateway->publish("plant/all", messages[0]);
+  gateway->publish("old/all", messages[1]);
+  ASSERT_TRUE(broker_says("PUBACK to gateway (m2"));
+  const RunningDaemon second(daemon_config({{"inputs", {other, input()[0]}}}));
+  EXPECT_TRUE(broker_says("UNSUBACK"));
+  gateway->publish("plant/all", "{");
+  ASSERT_TRUE(eventually([&] { return second.rejected("invalid_json") == 1; }));
+  EXPECT_TRUE(second.reaches(1));
+}
+
+TEST_F(Mqtt, AnEventThatTheBrokerDeniesWaitsUntilItIsAllowed) {
+  write("acl", "topic read #\n");
+  start_broker("allow_anonymous true\nacl_file acl\n");
+  const RunningDaemon daemon(
+      daemon_config({{"outputs", {{{"type", "mqtt"}, {"host", "127.0.0.1"}, {"port", port()}}}}}));
+  daemon.push(to_messages(troubled_plant()));
+  const std::string backlog =
+      fmt::format(R"(eigenwatch_output_backlog{{output="mqtt://127.0.0.1:{}"}})", port());
+  ASSERT_TRUE(daemon.logs("the broker denies publishing"));
+  EXPECT_GT(daemon.metric(backlog), 0);
+  stop_broker();
+  start_broker();
+  EXPECT_TRUE(eventually([&] { return daemon.metric(backlog) == 0; }));
+}
+
+// A NATS server speaks MQTT 3.1.1 alone, and refuses what its permissions do not allow.
+TEST_F(Mqtt, FallsBackToTheOlderVersionAndReportsARefusedSubscription) {
+  const auto settings = [&](const std::string& denied) {
+    return fmt::format(
+        "mqtt {{ listen: 127.0.0.1:{} }}\nno_auth_user: u\n"
+        "authorization {{ users: [{{ user: u, password: p, permissions: {{ subscribe: {{ deny: \"{}\" }} }} "
+        "}}] }}",
+        port(), denied);
+  };
+  std::optional<NatsCluster> broker(std::in_place, 1, settings("secret.*"));
+  RunningDaemon daemon(daemon_config({{"inputs", input({{"topics", {"plant/#", "secret/a"}}})}}));
+  ASSERT_TRUE(daemon.publishes(1)) << daemon.log_text();
+  EXPECT_THAT(daemon.published()[0]["summary"].get<std::string>(),
+              HasSubstr("refuses the subscription to secret/a"));
+  EXPECT_THAT(daemon.log_text(), HasSubstr("with MQTT 3.1.1"));
+  EXPECT_TRUE(eventually([&] { return daemon.get("/readyz").first == 503; }));
+  broker.emplace(1, settings("nothing"));
+  ASSERT_TRUE(daemon.publishes(2));
+  EXPECT_EQ(daemon.published()[1]["event"], "cleared");
+  EXPECT_TRUE(eventually([&] { return daemon.get("/readyz").first == 200; }));
+}
+
+TEST_F(Mqtt, ASparkplugNodeIsAskedForItsBirthAndThenScored) {
+  start_broker();
+  const RunningDaemon daemon(daemon_config({{"inputs", input({{"topics", {"spBv1.0/#"}}})}}));
+  ASSERT_TRUE(broker_says("SUBACK to eigenwatch"));
+  const auto node = open_mqtt_output(client("node"));
+  const Rows rows = simulate(4, 6);
+  for (Index row = 0; row < rows.rows(); ++row) {
+    sparkplug::Payload payload;
+    payload.set_seq(row);
+    payload.set_timestamp(time_of(row).time_since_epoch() / 1ms);
+    for (Index sensor = 0; sensor < rows.cols(); ++sensor) {
+      sparkplug::Metric& metric = *payload.add_metrics();
+      if (row == 1) metric.set_name(plant_names()[sensor]);
+      metric.set_alias(sensor);
+      metric.set_double_value(rows(row, sensor));
+    }
+    node->publish(fmt::format("spBv1.0/plant/{}/edge/pump-1", row == 1 ? "DBIRTH" : "DDATA"),
+                  payload.SerializeAsString());
+    if (row > 0) continue;
+    ASSERT_TRUE(broker_says("'spBv1.0/plant/NCMD/edge'"));
+  }
+  EXPECT_TRUE(daemon.reaches(5));
 }
 
 TEST_F(Mqtt, UsesTlsAndCredentialsAndTrustsNoOtherCertificate) {

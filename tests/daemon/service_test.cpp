@@ -224,7 +224,7 @@ TEST_F(Service, ADryRunShowsWhichTagsMatch) {
   run.signal(SIGINT);
   EXPECT_EQ(run.wait(), 0);
   EXPECT_THAT(read_file("census.txt"),
-              testing::AllOf(testing::ContainsRegex("Line1.TI-101 +1 +pump-1 +TI-101"),
+              testing::AllOf(testing::ContainsRegex("Line1.TI-101 +1 +pump-1 +TI-101 +1 +good +on arrival"),
                              testing::ContainsRegex("Line2.TI-101 +1 +no match"),
                              HasSubstr("no readings arrived for TI-102")));
   EXPECT_FALSE(std::filesystem::exists("state"));

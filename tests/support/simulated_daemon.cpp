@@ -20,7 +20,7 @@ SimulatedDaemon::SimulatedDaemon(const Json& config)
       training_(metrics_),
       outbox_(
           {}, "simulated", [](const std::string&, const std::string&) {}, clock_),
-      reading_{decoder_, metrics_, clock_} {
+      reading_{metrics_, clock_} {
   start();
 }
 
@@ -44,7 +44,7 @@ void SimulatedDaemon::send(const std::vector<std::string>& messages) {
   for (const std::string& message : messages) {
     InputBatch batch{.time = clock_.steady()};
     reader_->apply_expectations(batch.routed);
-    reader_->read({.payload = message}, std::nullopt, batch.routed);
+    reader_->read({.payload = message}, decoder_, std::nullopt, batch.routed);
     pipeline_->add(batch);
     pipeline_->flush();
   }

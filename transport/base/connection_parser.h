@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -38,6 +39,8 @@ class ConnectionParser {
 
   [[nodiscard]] const PathResolver& paths() const { return paths_; }
 
+  [[nodiscard]] const Path& state_dir() const { return state_dir_; }
+
   Login login(ConfigSection& section) const;
 
   // The first line of the file that `key` names, if it names one.
@@ -55,6 +58,9 @@ class ConnectionParser {
 
   // The same at each start, so that a broker keeps what arrives while the daemon is down.
   std::string next_client_id(std::string_view role);
+
+  // The client ids that the config's connections so far have been given.
+  std::set<std::string> taken_client_ids;
 
  private:
   const PathResolver& paths_;

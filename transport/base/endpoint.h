@@ -44,6 +44,12 @@ class Input : public Endpoint {
   // How many connections have ended since the last call.
   virtual std::size_t take_disconnections() { return 0; }
 
+  // What the broker refuses to send, as a sentence. Empty if nothing, and null while that is not known.
+  [[nodiscard]] virtual std::optional<std::string> refusal() const { return ""; }
+
+  // Publishes to the senders, where the transport has a way to. It may be lost.
+  virtual void send(const std::string& /*topic*/, std::string_view /*payload*/) {}
+
   // Takes no more from senders. What has arrived can still be received.
   virtual void close() {}
 };

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "ingest/decode/mapping.h"
+
 namespace eigenwatch {
 
 class Input;
@@ -57,6 +59,8 @@ struct InputSettings {
   std::vector<std::string> topics;
   std::optional<std::string> asset;  // for messages that name none
   std::function<std::unique_ptr<Input>(const OpenOptions&)> open;
+  Mapping mapping;
+  std::vector<std::string> own_topics;  // the prefixes under which this daemon itself publishes
 };
 
 struct OutputSettings {

@@ -1,123 +1,59 @@
 #include "transport/mqtt/mqtt_endpoints.h"
 
-#include <mosquitto.h>
-
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
-#include <system_error>
-#include <thread>
+#include <map>
 
-#include "core/error.h"
+#include "core/text.h"
 #include "io/log.h"
 #include "io/log_once.h"
 #include "io/user_text.h"
 #include "transport/base/queued_input.h"
+#include "transport/mqtt/mqtt_client.h"
+#include "transport/mqtt/mqtt_sessions.h"
 
 namespace eigenwatch {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int kAtLeastOnce = 1;
-constexpr int kKeepAliveSeconds = 30;
 constexpr std::size_t kMqttQueueBytes = 4 << 20;
 constexpr std::size_t kMessageOverhead = 256;
+constexpr auto kRetryAfterRefusal = 5s;
 
-const char* text_or_null(const std::optional<Path>& path) { return path ? path->c_str() : nullptr; }
-
-// A connection that reconnects by itself, on a thread of its own. The callbacks run on that thread.
-class Client {
- public:
-  std::function<void()> on_connect;
-  std::function<void()> on_loss = [] {};
-  std::function<void(const mosquitto_message&)> on_message;
-  std::function<void()> on_confirmation;
-
-  Client(MqttSettings settings, bool persistent)
-      : settings_(std::move(settings)), name_(settings_.address()) {
-    static const int initialized = mosquitto_lib_init();
-    require(initialized);
-    client_.reset(mosquitto_new(persistent ? settings_.client_id.c_str() : nullptr, !persistent, this));
-    if (!client_) throw Error("{}: the client_id is not valid", name_);
-    mosquitto_threaded_set(get(), true);
-    mosquitto_int_option(get(), MOSQ_OPT_TCP_NODELAY, 1);
-    if (settings_.login.username) {
-      require(
-          mosquitto_username_pw_set(get(), settings_.login.username->c_str(),
-                                    settings_.login.password ? settings_.login.password->c_str() : nullptr));
-    }
-    if (settings_.login.tls) {
-      require(mosquitto_tls_set(
-          get(), text_or_null(settings_.login.ca_file), settings_.login.ca_file ? nullptr : "/etc/ssl/certs",
-          text_or_null(settings_.login.cert_file), text_or_null(settings_.login.key_file), nullptr));
-    }
-    mosquitto_connect_callback_set(
-        get(), [](mosquitto*, void* self, int code) { static_cast<Client*>(self)->on_connack(code); });
-    mosquitto_message_callback_set(get(), [](mosquitto*, void* self, const mosquitto_message* message) {
-      static_cast<Client*>(self)->on_message(*message);
-    });
-    mosquitto_publish_callback_set(
-        get(), [](mosquitto*, void* self, int) { static_cast<Client*>(self)->on_confirmation(); });
-  }
-
-  void start() {
-    thread_ = std::jthread([this](const std::stop_token& stop) { keep_connected(stop); });
-  }
-  void request_stop() { thread_.request_stop(); }
-
-  [[nodiscard]] mosquitto* get() const { return client_.get(); }
-  [[nodiscard]] const std::string& name() const { return name_; }
-
- private:
-  void require(int status) const {
-    if (status != MOSQ_ERR_SUCCESS) throw Error("{}: {}", name_, mosquitto_strerror(status));
-  }
-
-  void report_problem(const std::string& problem) {
-    if (problem_log_.is_due(problem)) log_warning(fmt::format("{}: {} Trying again.", name_, problem));
-  }
-
-  void on_connack(int code) {
-    refused_ = code != 0;
-    if (refused_) return report_problem(mosquitto_connack_string(code));
-    problem_log_.reset();
-    log_info(fmt::format("Connected to {}.", name_));
-    on_connect();
-  }
-
-  void keep_connected(const std::stop_token& stop) {
-    while (!stop.stop_requested()) {
-      int status = mosquitto_connect(get(), settings_.host.c_str(), settings_.port, kKeepAliveSeconds);
-      while (status == MOSQ_ERR_SUCCESS && !stop.stop_requested()) status = mosquitto_loop(get(), 200, 1);
-      if (status == MOSQ_ERR_SUCCESS) break;
-      if (!refused_)
-        report_problem(status == MOSQ_ERR_ERRNO ? std::generic_category().message(errno) + "."
-                                                : mosquitto_strerror(status));
-      on_loss();
-      for (int i = 0; i < 10 && !stop.stop_requested(); ++i) std::this_thread::sleep_for(50ms);
-    }
-    mosquitto_disconnect(get());
-    mosquitto_loop_write(get(), 1);
-  }
-
-  MqttSettings settings_;
-  std::string name_;
-  std::unique_ptr<mosquitto, decltype(&mosquitto_destroy)> client_{nullptr, mosquitto_destroy};
-  LogOnce problem_log_;
-  bool refused_ = false;
-  std::jthread thread_;
-};
+// The filter that a subscription's messages match: a shared one is written $share/GROUP/FILTER.
+std::string filter_of(const std::string& subscription) {
+  if (subscription.starts_with("$share/")) return subscription.substr(subscription.find('/', 7) + 1);
+  return subscription.starts_with("$queue/") ? subscription.substr(7) : subscription;
+}
 
 class MqttInput : public QueuedInput {
  public:
-  MqttInput(const MqttSettings& settings, const std::vector<std::string>& topics, bool persistent)
-      : client_(settings, persistent) {
-    client_.on_connect = [this, topics] {
-      for (const std::string& topic : topics)
-        mosquitto_subscribe(client_.get(), nullptr, topic.c_str(), kAtLeastOnce);
+  MqttInput(const MqttSettings& settings, std::vector<std::string> topics, bool persistent)
+      : topics_(std::move(topics)), client_(settings, persistent) {
+    std::ranges::transform(topics_, std::back_inserter(filters_), filter_of);
+    if (persistent) removed_ = noted_topics(settings);
+    std::erase_if(removed_, [&](const std::string& topic) { return std::ranges::count(topics_, topic) > 0; });
+    if (persistent && removed_.empty()) note_topics(settings, topics_);
+    client_.on_connect = [this] {
+      for (const std::string& topic : removed_) mosquitto_unsubscribe(client_.get(), nullptr, topic.c_str());
+      unanswered_removals_ = removed_.size();
+      requests_.clear();
+      for (const std::string& topic : topics_) subscribe(topic);
+    };
+    client_.on_unsubscribed = [this, settings] {
+      if (--unanswered_removals_ > 0) return;
+      removed_.clear();
+      note_topics(settings, topics_);
+    };
+    client_.on_subscribed = [this](int request, int code) { take_answer(request, code); };
+    client_.on_turn = [this] {
+      if (refused_.empty() || !requests_.empty() || steady_now() < next_try_) return;
+      for (const std::string& topic : refused_) subscribe(topic);
     };
     client_.on_message = [this](const mosquitto_message& message) {
+      if (!is_wanted(message.topic)) return;
       arrive(message.topic,
              {static_cast<const char*>(message.payload), static_cast<std::size_t>(message.payloadlen)},
              message.retain);
@@ -128,11 +64,65 @@ class MqttInput : public QueuedInput {
   MqttInput& operator=(const MqttInput&) = delete;
   ~MqttInput() override { stop_arrivals(); }
 
+  [[nodiscard]] std::optional<std::string> refusal() const override {
+    const std::scoped_lock lock(mutex_);
+    return refusal_;
+  }
+
+  void send(const std::string& topic, std::string_view payload) override {
+    mosquitto_publish(client_.get(), nullptr, topic.c_str(), static_cast<int>(payload.size()), payload.data(),
+                      0, false);
+  }
+
   void close() override { client_.request_stop(); }
   [[nodiscard]] std::string address() const override { return client_.name(); }
 
  private:
-  Client client_;
+  // The session may still have messages, or even subscriptions, for topics that the config no longer lists.
+  [[nodiscard]] bool is_wanted(const char* topic) const {
+    return std::ranges::any_of(filters_, [&](const std::string& filter) {
+      bool matches = false;
+      mosquitto_topic_matches_sub(filter.c_str(), topic, &matches);
+      return matches;
+    });
+  }
+
+  void subscribe(const std::string& topic) {
+    int request = 0;
+    if (mosquitto_subscribe(client_.get(), &request, topic.c_str(), kAtLeastOnce) == MOSQ_ERR_SUCCESS)
+      requests_[request] = topic;
+  }
+
+  void take_answer(int request, int code) {
+    const auto answered = requests_.extract(request);
+    if (!answered) return;
+    std::erase(refused_, answered.mapped());
+    if (is_mqtt_failure(code)) refused_.push_back(answered.mapped());
+    if (!requests_.empty()) return;
+    next_try_ = steady_now() + kRetryAfterRefusal;
+    const std::string text =
+        refused_.empty()
+            ? ""
+            : fmt::format("The broker refuses the subscription to {}. Check this client's permissions.",
+                          list_of(refused_));
+    const std::scoped_lock lock(mutex_);
+    if (!text.empty() && refusal_ != text) log_error(client_.name() + ": " + text);
+    refusal_ = text;
+  }
+
+  std::vector<std::string> topics_;
+  std::vector<std::string> filters_;
+  mutable std::mutex mutex_;
+  std::optional<std::string> refusal_;
+
+  // For the client's thread.
+  std::vector<std::string> removed_;  // from the config, but not yet from the session
+  std::size_t unanswered_removals_ = 0;
+  std::map<int, std::string> requests_;  // the subscriptions that await an answer
+  std::vector<std::string> refused_;
+  SteadyTime next_try_;
+
+  MqttClient client_;
 };
 
 class MqttOutput : public ReliableOutput {
@@ -141,10 +131,9 @@ class MqttOutput : public ReliableOutput {
       : prefix_(std::move(prefix)), client_(settings, true) {
     client_.on_connect = [this] { set_connected(true); };
     client_.on_loss = [this] { set_connected(false); };
-    client_.on_message = [](const mosquitto_message&) {};
-    client_.on_confirmation = [this] {
+    client_.on_published = [this](int code) {
       const std::scoped_lock lock(mutex_);
-      confirm_oldest();
+      confirm_oldest(code);
     };
     client_.start();
   }
@@ -165,10 +154,19 @@ class MqttOutput : public ReliableOutput {
   // The library sends again whatever a lost connection left unconfirmed, and brokers confirm in order.
   DeliveryResult deliver(std::span<const PublishedEvent> events, const std::stop_token& stop) override {
     std::unique_lock lock(mutex_);
-    for (const PublishedEvent& event : events) submit(event.topic(), to_text(to_json(event)));
-    const std::uint64_t last = confirmed_ + unconfirmed_.size();
-    return progress_.wait(lock, stop, [&] { return confirmed_ >= last; }) ? DeliveryResult::kTaken
-                                                                          : DeliveryResult::kStopped;
+    std::vector<const PublishedEvent*> undelivered;
+    for (const PublishedEvent& event : events) undelivered.push_back(&event);
+    for (;;) {
+      first_event_ = confirmed_ + unconfirmed_.size();
+      answers_.assign(undelivered.size(), 0);
+      for (const PublishedEvent* event : undelivered) submit(event->topic(), to_text(to_json(*event)));
+      if (!progress_.wait(lock, stop, [&] { return confirmed_ >= first_event_ + answers_.size(); }))
+        return DeliveryResult::kStopped;
+      keep_denied(undelivered);
+      if (undelivered.empty()) return DeliveryResult::kTaken;
+      progress_.wait_for(lock, stop, kRetryAfterRefusal, [] { return false; });
+      if (stop.stop_requested()) return DeliveryResult::kStopped;
+    }
   }
   [[nodiscard]] std::size_t events_per_delivery() const override { return 20; }
 
@@ -191,8 +189,26 @@ class MqttOutput : public ReliableOutput {
     send_waiting();
   }
 
-  void confirm_oldest() {
+  // Only MQTT 5 tells a denied publication from an accepted one.
+  void keep_denied(std::vector<const PublishedEvent*>& events) {
+    std::vector<const PublishedEvent*> denied;
+    for (std::size_t i = 0; i < events.size(); ++i) {
+      if (!is_mqtt_failure(answers_[i])) continue;
+      denied.push_back(events[i]);
+      if (!denial_log_.is_due()) continue;
+      log_error(fmt::format("{}: the broker denies publishing to {} ({}). The events wait in the audit log.",
+                            client_.name(), plain_topic(events[i]->topic()),
+                            mosquitto_reason_string(answers_[i])));
+    }
+    if (denied.empty() && denial_log_.reset())
+      log_info(client_.name() + ": the broker accepts events again.");
+    events = std::move(denied);
+  }
+
+  void confirm_oldest(int code) {
     if (unconfirmed_.empty()) return;
+    if (confirmed_ >= first_event_ && confirmed_ - first_event_ < answers_.size())
+      answers_[confirmed_ - first_event_] = code;
     unconfirmed_bytes_ -= unconfirmed_.front();
     unconfirmed_.pop_front();
     ++confirmed_;
@@ -222,7 +238,10 @@ class MqttOutput : public ReliableOutput {
   std::deque<std::size_t> unconfirmed_;  // their sizes
   std::size_t unconfirmed_bytes_ = 0;
   std::uint64_t confirmed_ = 0;
-  Client client_;
+  std::uint64_t first_event_ = 0;  // the number of the first message of the present delivery
+  std::vector<int> answers_;       // the broker's, for that delivery
+  LogOnce denial_log_;
+  MqttClient client_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "io/user_text.h"
 #include "transport/mqtt/mqtt_endpoints.h"
+#include "transport/mqtt/mqtt_sessions.h"
 
 namespace eigenwatch {
 namespace {
@@ -14,6 +15,8 @@ MqttSettings parse_mqtt(ConfigSection& section, ConnectionParser& parser, std::s
   settings.port =
       static_cast<int>(section.count("port", 1, 65535).value_or(settings.login.tls ? 8883 : 1883));
   settings.client_id = section.text("client_id").value_or(parser.next_client_id(role));
+  if (section.text("version"))
+    settings.version = section.choice("version", {"5", "3.1.1"}) == "5" ? MqttVersion::k5 : MqttVersion::k311;
   section.finish();
   return settings;
 }
@@ -27,7 +30,11 @@ std::string MqttSettings::address() const {
 InputSettings parse_mqtt_input(ConfigSection& section, ConnectionParser& parser) {
   const std::vector<std::string> topics = section.texts("topics");
   const std::optional<std::string> asset = section.text("asset");
-  const MqttSettings settings = parse_mqtt(section, parser, "in");
+  MqttSettings settings = parse_mqtt(section, parser, "in");
+  settings.session_folder = parser.state_dir() / "mqtt";
+  if (!section.has("client_id"))
+    settings.client_id = choose_session(settings, topics, parser.taken_client_ids);
+  parser.taken_client_ids.insert(settings.client_id);
   if (topics.empty()) section.refuse("topics", R"(must list what to subscribe to, like ["plant/#"])");
   for (const std::string& topic : topics) {
     if (mosquitto_sub_topic_check(topic.c_str()) != MOSQ_ERR_SUCCESS)
