@@ -203,15 +203,19 @@ TEST_F(Mqtt, FallsBackToTheOlderVersionAndReportsARefusedSubscription) {
         port(), denied);
   };
   std::optional<NatsCluster> broker(std::in_place, 1, settings("secret.*"));
-  RunningDaemon daemon(daemon_config({{"inputs", input({{"topics", {"plant/#", "secret/a"}}})}}));
-  ASSERT_TRUE(daemon.publishes(1)) << daemon.log_text();
-  EXPECT_THAT(daemon.published()[0]["summary"].get<std::string>(),
+  const RunningDaemon daemon(daemon_config({{"inputs", input({{"topics", {"plant/#", "secret/a"}}})}}));
+  // The alert may be published before any subscriber has connected.
+  const auto has_audited = [](std::size_t count) {
+    return eventually([&] { return audited_events().size() >= count; });
+  };
+  ASSERT_TRUE(has_audited(1)) << daemon.log_text();
+  EXPECT_THAT(audited_events()[0]["summary"].get<std::string>(),
               HasSubstr("refuses the subscription to secret/a"));
   EXPECT_THAT(daemon.log_text(), HasSubstr("with MQTT 3.1.1"));
   EXPECT_TRUE(eventually([&] { return daemon.get("/readyz").first == 503; }));
   broker.emplace(1, settings("nothing"));
-  ASSERT_TRUE(daemon.publishes(2));
-  EXPECT_EQ(daemon.published()[1]["event"], "cleared");
+  ASSERT_TRUE(has_audited(2));
+  EXPECT_EQ(audited_events()[1]["event"], "cleared");
   EXPECT_TRUE(eventually([&] { return daemon.get("/readyz").first == 200; }));
 }
 
