@@ -18,8 +18,7 @@ constexpr std::uint64_t kMostSamples = 100'000'000;
 LearnSettings learning(ConfigSection section) {
   LearnSettings settings{.period = section.duration("period")};
   settings.samples = section.count("samples", kLeastTrainingRows, kMostSamples).value_or(settings.samples);
-  if (section.has("resample"))
-    settings.resampling = *from_name<Resampling>(section.choice("resample", {"mean", "last"}));
+  if (section.has("resample")) settings.resampling = section.choice<Resampling>("resample");
   FitOptions& options = settings.options;
   options.false_alarm_rate = section.number("false_alarm_rate").value_or(options.false_alarm_rate);
   options.settle = section.duration("settle").value_or(Duration::zero());

@@ -27,10 +27,7 @@ bool is_topic_pattern(std::string pattern) {
 
 Mapping parse_mapping(ConfigSection& input) {
   Mapping mapping{.requests_rebirth = input.flag("rebirth").value_or(true)};
-  if (input.text("format")) {
-    const auto& formats = kNames<MessageFormat>;
-    mapping.format = *from_name<MessageFormat>(input.choice("format", {formats.begin(), formats.end()}));
-  }
+  if (input.text("format")) mapping.format = input.choice<MessageFormat>("format");
   std::optional<ConfigSection> section = input.section("mapping");
   if (!section) return mapping;
   for (const std::string_view name : kNames<MessageField>) {

@@ -41,8 +41,11 @@ inline SensorSet without(SensorSet set, std::size_t sensor) {
 
 inline bool is_missing(double reading) { return std::isnan(reading); }
 
-inline bool is_absent(double reading) {
-  return std::bit_cast<std::uint64_t>(reading) == std::bit_cast<std::uint64_t>(kAbsent);
+// Tells the kinds of NaN apart.
+inline bool has_same_bits(double a, double b) {
+  return std::bit_cast<std::uint64_t>(a) == std::bit_cast<std::uint64_t>(b);
 }
+
+inline bool is_absent(double reading) { return has_same_bits(reading, kAbsent); }
 
 }  // namespace eigenwatch

@@ -10,10 +10,10 @@
 
 namespace eigenwatch {
 
-Drift measure_drift(const PreparedModel& approved, const PreparedModel& candidate) {
+ModelDistance measure_distance(const PreparedModel& approved, const PreparedModel& candidate) {
   const Model& model = *approved.model;
-  Drift drift{.new_modes = candidate.modes.size() != approved.modes.size(),
-              .absorbed = std::vector<double>(approved.size())};
+  ModelDistance drift{.new_modes = candidate.modes.size() != approved.modes.size(),
+                      .absorbed = std::vector<double>(approved.size())};
   std::size_t shifted = 0;
   std::size_t widened = 0;
   const float aged = ageing(model, candidate.model->provenance.to, 0);

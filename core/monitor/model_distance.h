@@ -8,7 +8,7 @@
 namespace eigenwatch {
 
 // How far a candidate model has moved from the approved model. Each figure is the worst over their modes.
-struct Drift {
+struct ModelDistance {
   double angle = 0;     // between the retained subspaces, in degrees
   double shift = 0;     // of any sensor's mean against the others, where 1 would raise an alert
   double widening = 1;  // of any sensor's limit, beyond the widening due to age
@@ -25,6 +25,6 @@ struct Drift {
 };
 
 // The two have the same sensors.
-Drift measure_drift(const PreparedModel& approved, const PreparedModel& candidate);
+ModelDistance measure_distance(const PreparedModel& approved, const PreparedModel& candidate);
 
 }  // namespace eigenwatch

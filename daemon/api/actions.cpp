@@ -10,11 +10,6 @@
 namespace eigenwatch {
 namespace {
 
-template <typename Enum>
-Enum chosen(ConfigSection& fields, const std::string& key) {
-  return *from_name<Enum>(fields.choice(key, {kNames<Enum>.begin(), kNames<Enum>.end()}));
-}
-
 std::string change_model(const Action& action, const ApiContext& api) {
   std::optional<ModelChange> change;
   api.runtime.visit([&](const Runtime::Assets& assets) {
@@ -55,11 +50,11 @@ std::string summary_of_answer(const Action& action, const AlertRecord& alert, Ti
 Action parse_action(const Json& request, Time now) {
   constexpr std::size_t kMostSamples = 1'000'000;
   ConfigSection fields(request, "");
-  const auto type = chosen<ActionType>(fields, "action");
+  const auto type = fields.choice<ActionType>("action");
   Action action{.type = type, .by = fields.required_text("by"), .note = fields.text("note").value_or("")};
   (action.is_on_alert() ? action.alert : action.asset) =
       fields.required_text(action.is_on_alert() ? "alert" : "asset");
-  if (type == ActionType::kVerdict) action.verdict = chosen<Verdict>(fields, "verdict");
+  if (type == ActionType::kVerdict) action.verdict = fields.choice<Verdict>("verdict");
   if (type == ActionType::kRebaseline || type == ActionType::kRetire)
     action.sensor = fields.required_text("sensor");
   if (type == ActionType::kMaintain || type == ActionType::kRelease)

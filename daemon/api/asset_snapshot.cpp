@@ -20,7 +20,7 @@ Condition own_condition(const LiveAsset& asset) {
 void add_adaptation(const Adaptation& adaptation, Json& fields) {
   fields.update({{"candidate", nullptr}, {"gathering", nullptr}});
   if (const std::optional<Candidate>& candidate = adaptation.candidate()) {
-    const Drift& drift = candidate->drift;
+    const ModelDistance& drift = candidate->drift;
     fields["candidate"] = {{"model", short_hash(candidate->model.model().hash)},
                            {"accepted", candidate->accepted},
                            {"angle", drift.angle},

@@ -60,7 +60,7 @@ void Adaptation::fit_if_ready() {
     model.provenance.settings =
         trainer->plan().accept_all ? "accepted as the new normal" : "samples judged normal";
     const LoadedModel ready(encode_model(std::move(model)));
-    return Candidate{ready, measure_drift(*approved, *ready.prepared), trainer->plan().accept_all,
+    return Candidate{ready, measure_distance(*approved, *ready.prepared), trainer->plan().accept_all,
                      trainer->plan().accepted_sensor};
   });
 }
@@ -130,7 +130,7 @@ void Adaptation::restore(Checkpoint::Adapting saved) {
   try {
     if (!saved.candidate.empty()) {
       const LoadedModel model(decode_model(std::move(saved.candidate), "the checkpoint's candidate"));
-      set_candidate(Candidate{model, measure_drift(*models_.approved().prepared, *model.prepared),
+      set_candidate(Candidate{model, measure_distance(*models_.approved().prepared, *model.prepared),
                               saved.accepted, saved.plan.accepted_sensor});
     }
     if (saved.gathered) resume_gathering(saved.plan, std::move(*saved.gathered));
@@ -155,7 +155,7 @@ void Adaptation::follow_rebaseline(std::size_t sensor, double shift) {
   if (taught == sensor) return reset();
   if (std::optional<Candidate> next = candidate_) {
     next->model = rebaselined(next->model.model(), sensor, shift);
-    next->drift = measure_drift(*models_.approved().prepared, *next->model.prepared);
+    next->drift = measure_distance(*models_.approved().prepared, *next->model.prepared);
     set_candidate(std::move(next));
   }
   if (const std::shared_ptr<const CandidateTrainer> old = trainer_)

@@ -15,7 +15,7 @@ namespace eigenwatch {
 
 struct Candidate {
   LoadedModel model;
-  Drift drift;            // from the approved model
+  ModelDistance drift;    // from the approved model
   bool accepted = false;  // it learnt what a person called the new normal
   std::optional<std::size_t> accepted_sensor;
 };

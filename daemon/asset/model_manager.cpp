@@ -99,7 +99,7 @@ void ModelManager::serve_last(const LoadedModel& at_hand) {
   approved_ = approved == lineage_.entries.rend() ? last : load(approved->hash, last);
   absorbed_ = approved_.prepared == last.prepared
                   ? std::vector<double>()
-                  : measure_drift(*approved_.prepared, *last.prepared).absorbed;
+                  : measure_distance(*approved_.prepared, *last.prepared).absorbed;
   in_service_ = last;
   std::erase_if(unsaved_, [&](const auto& stored) {
     return std::ranges::count(lineage_.entries, stored->model->hash, &Lineage::Entry::hash) == 0;

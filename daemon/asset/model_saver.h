@@ -16,9 +16,8 @@ class ModelSaver {
   // Call after each change, before the audit record that cites the model: it is written ahead of that.
   void save(const ModelManager& models) {
     saving_ = {};
-    if (models.is_saved()) problem_.clear();
-    if (!models.is_saved())
-      saving_ = services_.event_writer.run_before_next_record([models] { models.save(); });
+    if (models.is_saved()) return problem_.clear();
+    saving_ = services_.event_writer.run_before_next_record([models] { models.save(); });
   }
 
   void poll(ModelManager& models, SteadyTime now) {

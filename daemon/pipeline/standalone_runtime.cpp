@@ -31,11 +31,12 @@ void StandaloneRuntime::start(const Config& config, ModelCache& cache) {
     assets.push_back({asset, ModelManager(asset, ModelStore(config.state_dir), cache),
                       checkpoints_.load(config.state_dir, asset.name)});
   }
+  const AlertIndex alerts = log.index_copy();
   pipeline_.emplace(AssetContext{services_, services_.event_writer,
                                  log.follows_crash() ? StartReason::kAfterCrash : StartReason::kAfterStop,
                                  std::bind_front(&MessageReader::expect, &receiver_.reader())},
-                    std::move(assets), log.index_copy(), addresses(), kAllInputs);
-  refusal_alerts_.restore(log.index_copy(), addresses());
+                    std::move(assets), alerts, addresses(), kAllInputs);
+  refusal_alerts_.restore(alerts, addresses());
   thread_.start({[this](const InputBatch& batch) { take(batch); },
                  [this] {
                    pipeline_->flush();

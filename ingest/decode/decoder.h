@@ -45,10 +45,6 @@ constexpr std::string_view kAmbiguousQualityAdvice =
     R"(A quality of 0 is bad in OPC DA but good in OPC UA, and was taken as bad. Say which is meant, with )"
     R"("mapping": {"quality_standard": "opc_ua"} or "opc_da" in the input.)";
 
-inline bool has_same_bits(double a, double b) {
-  return std::bit_cast<std::uint64_t>(a) == std::bit_cast<std::uint64_t>(b);
-}
-
 struct TagReading {
   std::string_view tag;
   double value;  // NaN for a bad quality or a value that is not a number

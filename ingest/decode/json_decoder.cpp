@@ -203,6 +203,7 @@ class JsonDecoder::Reader {
 
   // Reads an object with a member for each tag. If it has `fields` too, those members are skipped.
   void read_members(dom::object object, const JsonFields* fields, std::string_view path, Context& context) {
+    bool has_found_quality = false;  // finding it reads the whole object, which may repeat the key
     for (const auto [key, member] : object) {
       if (fields != nullptr && finder_.is_field(key, member, *fields)) continue;
       if (path.size() + key.size() >= kMaxNameBytes && !path.empty()) continue;
@@ -212,7 +213,7 @@ class JsonDecoder::Reader {
         // In place: a copy would wait for the stores that made it.
         message_.readings.emplace_back() = {tag, value};
       } else if (key == "Quality" && path.empty()) {  // Telegraf's OPC UA input puts it among the fields
-        context.quality = finder_.find(object, false)[kQuality];
+        if (!std::exchange(has_found_quality, true)) context.quality = finder_.find(object, false)[kQuality];
       } else if (member.is_object()) {
         read_nested(member.get_object().value_unsafe(), tag, context);
       } else if (is_list_of_messages(member)) {  // as a ThingsBoard gateway lists them under each device

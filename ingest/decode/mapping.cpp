@@ -51,12 +51,6 @@ std::vector<FieldPointer> built_in_pointers() {
   return all;
 }
 
-std::string_view take_level(std::string_view& path) {
-  const std::string_view level = path.substr(0, path.find('/'));
-  path.remove_prefix(std::min(level.size() + 1, path.size()));
-  return level;
-}
-
 }  // namespace
 
 std::vector<FieldPointer> Mapping::all_pointers() const {
@@ -71,6 +65,12 @@ std::vector<FieldPointer> Mapping::all_pointers() const {
   std::erase_if(all, [](const FieldPointer& one) { return one.pointer.empty(); });
   for (FieldPointer& one : all) one.codes = codes.value_or(one.codes);
   return all;
+}
+
+std::string_view take_level(std::string_view& path) {
+  const std::string_view level = path.substr(0, path.find('/'));
+  path.remove_prefix(std::min(level.size() + 1, path.size()));
+  return level;
 }
 
 TopicParts match_topic(std::string_view pattern, std::string_view topic) {

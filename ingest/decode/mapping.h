@@ -58,6 +58,9 @@ struct Mapping {
   bool operator==(const Mapping&) const = default;
 };
 
+// Removes the first level from a topic, and returns it.
+std::string_view take_level(std::string_view& path);
+
 // The parts of a topic that a pattern names. They are empty if it does not name them, or does not match.
 struct TopicParts {
   std::string_view asset;

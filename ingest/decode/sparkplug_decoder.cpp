@@ -30,10 +30,7 @@ struct SparkplugTopic {
   explicit SparkplugTopic(std::string_view topic) {
     if (!topic.starts_with(kSparkplugNamespace)) return;
     topic.remove_prefix(kSparkplugNamespace.size());
-    for (std::string_view* part : {&group, &type, &node, &device}) {
-      *part = topic.substr(0, topic.find('/'));
-      topic.remove_prefix(std::min(part->size() + 1, topic.size()));
-    }
+    for (std::string_view* part : {&group, &type, &node, &device}) *part = take_level(topic);
   }
 
   [[nodiscard]] bool is(std::string_view kind) const {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/enum_names.h"
 #include "core/time.h"
 #include "io/json.h"
 
@@ -22,6 +23,10 @@ class ConfigSection {
   std::optional<std::string> text(const std::string& key);
   std::string required_text(const std::string& key);
   std::string choice(const std::string& key, const std::vector<std::string>& choices);
+  template <typename Enum>
+  Enum choice(const std::string& key) {
+    return *from_name<Enum>(choice(key, {kNames<Enum>.begin(), kNames<Enum>.end()}));
+  }
   std::optional<bool> flag(const std::string& key);
   std::optional<double> number(const std::string& key);
   std::optional<std::uint64_t> count(const std::string& key, std::uint64_t least, std::uint64_t most);

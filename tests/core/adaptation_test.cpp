@@ -22,7 +22,7 @@ int adapt(Monitor& monitor, const Rows& rows, CandidateTrainer::Plan plan, Index
     if (!trainer->is_ready()) continue;
     const auto candidate = prepare(trainer->finish());
     trainer.reset();
-    if (!plan.accept_all && !measure_drift(*approved, *candidate).is_slight()) continue;
+    if (!plan.accept_all && !measure_distance(*approved, *candidate).is_slight()) continue;
     monitor.adopt(candidate);
     ++promotions;
   }
@@ -48,7 +48,7 @@ TEST(Adaptation, FollowsTheSeasons) {
 
 TEST(Adaptation, ACandidateThatMayNotPromoteItselfSaysWhy) {
   const Rows rows = with_fault(simulate(3, 3000), {.sensor = 4, .size = 1});
-  const Drift drift = measure_drift(*plant_model(), *prepare(train(rows)));
+  const ModelDistance drift = measure_distance(*plant_model(), *prepare(train(rows)));
   EXPECT_THAT(drift.objection, HasSubstr("PI-102"));
   EXPECT_NEAR(drift.absorbed[4], spread_of(4), 0.1 * spread_of(4));
 }
@@ -58,7 +58,7 @@ TEST(Adaptation, AcceptingANewNormalDoesNotLearnASuspectsFault) {
   Monitor monitor("pump-1", plant_model());
   watch(monitor, rows.topRows(400));
   EXPECT_EQ(adapt(monitor, rows.bottomRows(4600), {3000, 0.9, true}, 400), 1);
-  EXPECT_NEAR(measure_drift(*plant_model(), *monitor.prepared()).absorbed[4], 0, 0.1 * spread_of(4));
+  EXPECT_NEAR(measure_distance(*plant_model(), *monitor.prepared()).absorbed[4], 0, 0.1 * spread_of(4));
   EXPECT_THAT(monitor.excluded(), testing::ElementsAre(4));
 }
 
